@@ -1,0 +1,1 @@
+"""Collect annotations from a crowd and score their quality live."""

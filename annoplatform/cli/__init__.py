@@ -1,0 +1,27 @@
+"""The `annoplatform` command. Each command imports its heavy libraries only when it runs."""
+
+import sys
+
+import typer
+
+from annoplatform.errors import InputError
+
+app = typer.Typer(
+    help="Collect annotations from a crowd and score their quality live.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def _group() -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

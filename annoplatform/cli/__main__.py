@@ -1,0 +1,3 @@
+from annoplatform.cli import main
+
+main()
