@@ -4,25 +4,33 @@ An item is made of units, in a fixed order: the whole item, or its tokens, boxes
 Answers, gold and estimates are all lists in that order.
 """
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
+
+from annoplatform.errors import InputError
+from annoplatform.kinds.settings import Setting
 
 Row = Mapping[str, str]
 UnitLabels = list[str | None]  # None where a unit has no label
 
+YES_NO = ("no", "yes")
 
-@dataclass(frozen=True)
-class Setting:
-    """One field of a kind's set-up form, and one key of a project's `config`."""
-
-    name: str
-    label: str
-    type: Literal["text", "long_text", "lines", "number", "flag", "option", "column", "columns"]
-    help: str = ""
-    default: Any = None
-    required: bool = False
-    options: tuple[tuple[str, str], ...] = ()  # (value, label), for the type "option"
+MEDIA_SETTINGS = (
+    Setting(
+        "image_columns",
+        "Columns that hold pictures",
+        "columns",
+        help="Only needed for addresses that do not end in .jpg, .png or the like.",
+    ),
+    Setting(
+        "audio_columns",
+        "Columns that hold audio",
+        "columns",
+        help="Only needed for addresses that do not end in .mp3, .wav or the like.",
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -40,17 +48,45 @@ class Kind:
     title: ClassVar[str]
     summary: ClassVar[str]
     settings: ClassVar[tuple[Setting, ...]] = ()
+    items_per_hit: ClassVar[int] = 10  # a size of HIT that suits the kind
 
     def __init__(self, config: Mapping[str, Any]) -> None:
-        self.config = config
+        self.config = {setting.name: self._default(setting) for setting in self.settings}
+        self.config.update(config)
+
+    @staticmethod
+    def _default(setting: Setting) -> Any:
+        return setting.default if setting.required else setting.clean(None)
 
     @classmethod
     def clean_config(cls, config: Mapping[str, Any]) -> dict[str, Any]:
         """Check the settings and fill in defaults. The items may not be uploaded yet."""
-        raise NotImplementedError
+        if not isinstance(config, Mapping):
+            raise InputError("The settings must be an object.", field="config")
+        cleaned = {
+            setting.name: setting.clean(config.get(setting.name)) for setting in cls.settings
+        }
+        cls(cleaned).check_settings()
+        return cleaned
+
+    def check_settings(self) -> None:
+        """Refuse settings that are each well formed but make no task."""
+
+    def named_columns(self) -> dict[str, str]:
+        """Map each column that the settings name to the setting that names it."""
+        named = {}
+        for setting in self.settings:
+            value = self.config[setting.name]
+            if setting.type in ("column", "columns") and value:
+                names = [value] if setting.type == "column" else value
+                named.update(dict.fromkeys(names, setting.name))
+        return named
 
     def check_columns(self, columns: Sequence[str]) -> None:
         """Refuse a file that lacks a column which the settings name."""
+        for column, setting in self.named_columns().items():
+            if column not in columns:
+                raise missing_column(column, columns, field=setting)
 
     @property
     def classes(self) -> tuple[str, ...] | None:
@@ -72,8 +108,15 @@ class Kind:
         return [""]
 
     def unit_columns(self, row: Row) -> dict[str, list[Any]]:
-        """What the model may know of each unit, such as `sequence`, `position` or `prefill`."""
+        """What the model may know of each unit, such as `sequence`, `position` or `prefill`.
+
+        A `sequence` is named within its item only: the caller joins it to the item's id.
+        """
         return {}
+
+    def widget(self) -> dict[str, Any]:
+        """The settings that the worker's page needs. Everything here reaches the worker."""
+        return dict(self.config)
 
     def present(self, row: Row) -> dict[str, Any]:
         """What the worker's widget needs beside the displayed columns, such as the tokens."""
@@ -94,3 +137,41 @@ class Kind:
     def consensus(self, row: Row, estimates: Sequence[UnitEstimate]) -> str:
         """Assemble the units' estimates into the item's label, in the form `parse_cell` reads."""
         return estimates[0].label
+
+
+def missing_column(column: str, columns: Sequence[str], *, field: str | None = None) -> InputError:
+    seen = ", ".join(columns) or "none"
+    return InputError(f"There is no column “{column}”. The columns are: {seen}.", field=field)
+
+
+def content_column(row: Row, chosen: str, usual: str) -> str:
+    """Name the column that a kind works on: the chosen one, the usual one, or the only one."""
+    column = chosen or usual
+    if column in row:
+        return column
+    others = [name for name in row if name not in ("id", "gold")]
+    if not chosen and len(others) == 1:
+        return others[0]
+    raise missing_column(column, list(row))
+
+
+def yes_no(flags: Iterable[bool]) -> UnitLabels:
+    return [YES_NO[flag] for flag in flags]
+
+
+def json_cell(text: str) -> Any:
+    """Return the array or object that a cell holds, or None if it is plain text."""
+    if not text.lstrip().startswith(("[", "{")):
+        return None
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def to_cell(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def bad_answer(reason: str) -> InputError:
+    return InputError(reason, field="value")

@@ -1,0 +1,71 @@
+"""Yes or no, or one of several classes. An answer is the class, as a string."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from annoplatform.errors import InputError
+from annoplatform.kinds.base import MEDIA_SETTINGS, Kind, Row, UnitLabels, bad_answer
+from annoplatform.kinds.settings import Setting
+
+_AFFIRMATIVE = ("1", "yes", "true")
+
+
+class Choice(Kind):
+    name = "choice"
+    title = "Choice"
+    summary = "Yes or no, or one of several classes: one click, tap or key an item."
+    settings = (
+        Setting("choices", "Choices", "lines", help="One a line, at least two.", required=True),
+        Setting(
+            "ordered",
+            "The choices are in order",
+            "flag",
+            help="As in bad, fair, good. A near miss then counts for more than a far one.",
+        ),
+        *MEDIA_SETTINGS,
+    )
+
+    def check_settings(self) -> None:
+        if len(self.classes) < 2:
+            raise InputError("Give at least two choices.", field="choices")
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(self.config["choices"])
+
+    @property
+    def positive(self) -> str | None:
+        if len(self.classes) != 2:
+            return None
+        return next((name for name in self.classes if name.lower() in _AFFIRMATIVE), None)
+
+    @property
+    def model(self) -> str:
+        return "ordinal" if self.config["ordered"] and len(self.classes) > 2 else "auto"
+
+    def clean_answer(self, value: Any, row: Row) -> str:
+        value = str(value) if type(value) is int else value
+        if value not in self.classes:
+            raise not_a_choice(value, self.classes)
+        return value
+
+    def labels(self, value: Any, row: Row) -> UnitLabels:
+        return [value]
+
+    def parse_cell(self, text: str, row: Row) -> str:
+        return match_choice(text, self.classes)
+
+
+def match_choice(text: str, choices: Sequence[str]) -> str:
+    """Find the choice that a cell names, forgiving spaces, and case where that is unambiguous."""
+    text = text.strip()
+    if text in choices:
+        return text
+    alike = [name for name in choices if name.casefold() == text.casefold()]
+    if len(alike) != 1:
+        raise not_a_choice(text, choices)
+    return alike[0]
+
+
+def not_a_choice(value: Any, choices: Sequence[str]) -> InputError:
+    return bad_answer(f"{value!r:.80} is not one of the choices: {', '.join(choices)}.")

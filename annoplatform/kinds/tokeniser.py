@@ -1,0 +1,47 @@
+"""Cut text in any script into tokens, keeping their offsets in code points."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from annoplatform.kinds.base import json_cell
+
+# These scripts put no spaces between words, so each written character is a token.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
+_LETTER = rf"(?:(?!{_UNSPACED})(?=[\p{{L}}\p{{N}}])\X)"
+# O'Brien and 3.5 stay whole, while a possessive 's is not part of the name before it.
+_JOINT = r"(?:['’](?![sS]\b)|(?<=\d)[.,](?=\d))"
+_RAW_TOKEN = regex.compile(
+    rf"{_LETTER}+(?:{_JOINT}{_LETTER}+)*|(?<=\w)['’][sS]\b|(?![\s\p{{Cf}}\p{{Cc}}])\X"
+)
+_SPACED_TOKEN = regex.compile(r"\S+")
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int  # exclusive
+
+
+class Tokenised(NamedTuple):
+    text: str  # what the offsets count in
+    tokens: tuple[Token, ...]
+
+
+@lru_cache(maxsize=512)
+def tokenise(cell: str, *, already_split: bool = False) -> Tokenised:
+    """Cut raw text, text with spaces between its tokens, or a JSON array of tokens."""
+    listed = json_cell(cell)
+    if isinstance(listed, list) and listed and all(isinstance(t, str) and t for t in listed):
+        return _join(listed)
+    pattern = _SPACED_TOKEN if already_split else _RAW_TOKEN
+    return Tokenised(cell, tuple(Token(m[0], *m.span()) for m in pattern.finditer(cell)))
+
+
+def _join(words: list[str]) -> Tokenised:
+    tokens, start = [], 0
+    for word in words:
+        tokens.append(Token(word, start, start + len(word)))
+        start += len(word) + 1
+    return Tokenised(" ".join(words), tuple(tokens))

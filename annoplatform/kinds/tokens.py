@@ -1,0 +1,208 @@
+"""Running text with a box under every token, in one pass for each entity type.
+
+An answer maps each type to the positions of its ticked tokens: {"person": [0, 1]}.
+With one type, the bare list will do. The units are the tokens of each pass in turn.
+"""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from annoplatform.errors import InputError
+from annoplatform.kinds.base import (
+    YES_NO,
+    Kind,
+    Row,
+    UnitEstimate,
+    UnitLabels,
+    bad_answer,
+    content_column,
+    json_cell,
+    to_cell,
+    yes_no,
+)
+from annoplatform.kinds.choice import match_choice
+from annoplatform.kinds.settings import Setting
+from annoplatform.kinds.tokeniser import Token, Tokenised, tokenise
+
+MAX_TOKENS = 5000
+Ticks = dict[str, list[int]]
+
+
+class Tokens(Kind):
+    name = "tokens"
+    title = "Tokens"
+    summary = "Tick the words of a text that are names, places or other entities."
+    items_per_hit = 5
+    settings = (
+        Setting("text_column", "Column with the text", "column", help="By default, “text”."),
+        Setting(
+            "types",
+            "Entity types",
+            "lines",
+            help="One a line. Workers go through the text once for each.",
+            default=("entity",),
+        ),
+        Setting(
+            "tokenised",
+            "The text is already split into tokens",
+            "flag",
+            help="Split only at spaces. A JSON array of tokens is always taken as it is.",
+        ),
+    )
+
+    @property
+    def types(self) -> list[str]:
+        return self.config["types"]
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return YES_NO
+
+    @property
+    def positive(self) -> str:
+        return "yes"
+
+    @property
+    def model(self) -> str:
+        return "sequence"
+
+    def check_columns(self, columns: Sequence[str]) -> None:
+        self._column(dict.fromkeys(columns, ""))
+
+    def tokenise(self, row: Row) -> Tokenised:
+        return tokenise(row[self._column(row)], already_split=self.config["tokenised"])
+
+    def units(self, row: Row) -> list[str]:
+        count = len(self.tokenise(row).tokens)
+        if not count:
+            raise InputError("The text is empty.", field=self._column(row))
+        if count > MAX_TOKENS:
+            message = (
+                f"The text has {count:,} tokens. Split it into items of {MAX_TOKENS:,} or less."
+            )
+            raise InputError(message, field=self._column(row))
+        return [f"{name}:{position}" for name in self.types for position in range(count)]
+
+    def unit_columns(self, row: Row) -> dict[str, list[Any]]:
+        words = [token.text for token in self.tokenise(row).tokens]
+        passes = len(self.types)
+        return {
+            "sequence": [name for name in self.types for _ in words],
+            "position": list(range(len(words))) * passes,
+            "token": words * passes,
+        }
+
+    def present(self, row: Row) -> dict[str, Any]:
+        text, tokens = self.tokenise(row)
+        gaps = zip(tokens, tokens[1:], strict=False)
+        return {
+            "column": self._column(row),
+            "tokens": [token.text for token in tokens],
+            "breaks": [i + 1 for i, (a, b) in enumerate(gaps) if "\n" in text[a.end : b.start]],
+        }
+
+    def clean_answer(self, value: Any, row: Row) -> Ticks:
+        if isinstance(value, list) and len(self.types) == 1:
+            value = {self.types[0]: value}
+        if not isinstance(value, dict) or set(value) != set(self.types):
+            raise bad_answer(f"List the ticked positions for each of: {', '.join(self.types)}.")
+        count = len(self.tokenise(row).tokens)
+        for positions in value.values():
+            if not isinstance(positions, list) or not all(
+                type(position) is int and 0 <= position < count for position in positions
+            ):
+                raise bad_answer(f"Token positions are whole numbers from 0 to {count - 1}.")
+        return {name: sorted(set(value[name])) for name in self.types}
+
+    def labels(self, value: Any, row: Row) -> UnitLabels:
+        positions = range(len(self.tokenise(row).tokens))
+        passes = [set(value[name]) for name in self.types]
+        return yes_no(position in ticked for ticked in passes for position in positions)
+
+    def parse_cell(self, text: str, row: Row) -> Ticks:
+        """Read spans or positions as JSON, a tag for each token, or phrases joined by |."""
+        tokens = self.tokenise(row).tokens
+        parsed = json_cell(text)
+        if isinstance(parsed, list) and all(isinstance(span, dict) for span in parsed):
+            return self._from_spans(parsed, tokens)
+        if parsed is not None:
+            return self.clean_answer(parsed, row)
+        tags = text.split()
+        if len(tags) == len(tokens) and all(t == "O" or t[:2] in ("B-", "I-") for t in tags):
+            spans = [
+                {"start": token.start, "end": token.end, "type": tag[2:]}
+                for token, tag in zip(tokens, tags, strict=True)
+                if tag != "O"
+            ]
+            return self._from_spans(spans, tokens)
+        phrases = [phrase for phrase in text.split("|") if phrase.strip()]
+        return self._from_spans([s for p in phrases for s in self._find(p, tokens)], tokens)
+
+    def spans(self, row: Row, estimates: Sequence[UnitEstimate]) -> list[dict[str, Any]]:
+        """Merge the passes into spans. A token that two passes claim goes to the surer one."""
+        text, tokens = self.tokenise(row)
+        winners = [self._winner(estimates[i :: len(tokens)]) for i in range(len(tokens))]
+        spans = []
+        for name, run in groupby(range(len(tokens)), key=lambda i: winners[i][1]):
+            positions = list(run)
+            if name:
+                start, end = tokens[positions[0]].start, tokens[positions[-1]].end
+                spans.append(
+                    {
+                        "start": start,
+                        "end": end,
+                        "text": text[start:end],
+                        "type": name,
+                        "tokens": [positions[0], positions[-1] + 1],
+                        "confidence": round(min(winners[i][0] for i in positions), 4),
+                    }
+                )
+        return spans
+
+    def consensus(self, row: Row, estimates: Sequence[UnitEstimate]) -> str:
+        return to_cell(self.spans(row, estimates))
+
+    def _column(self, row: Row) -> str:
+        return content_column(row, self.config["text_column"], "text")
+
+    def _winner(self, passes: Sequence[UnitEstimate]) -> tuple[float, str]:
+        claims = [
+            (float(estimate.confidence), name)
+            for name, estimate in zip(self.types, passes, strict=True)
+            if estimate.label == "yes"
+        ]
+        return max(claims, key=lambda claim: claim[0], default=(0.0, ""))
+
+    def _from_spans(self, spans: list[dict[str, Any]], tokens: Sequence[Token]) -> Ticks:
+        ticked: dict[str, set[int]] = {name: set() for name in self.types}
+        for span in spans:
+            start, end = span.get("start"), span.get("end")
+            if type(start) is not int or type(end) is not int:
+                raise bad_answer("Each span needs a start and an end, in characters.")
+            covered = {i for i, t in enumerate(tokens) if t.start < end and start < t.end}
+            if not covered:
+                raise bad_answer(f"The span from {start} to {end} covers no token.")
+            name = span.get("type", self.types[0] if len(self.types) == 1 else "")
+            ticked[match_choice(str(name), self.types)] |= covered
+        return {name: sorted(positions) for name, positions in ticked.items()}
+
+    def _find(self, phrase: str, tokens: Sequence[Token]) -> list[dict[str, Any]]:
+        """Locate every occurrence of "Ada Byron", or of "person: Ada Byron"."""
+        name, colon, rest = (part.strip() for part in phrase.partition(":"))
+        if colon and name in self.types:
+            phrase = rest
+        elif len(self.types) == 1:
+            name = self.types[0]
+        else:
+            raise bad_answer(f"Put a type before “{phrase:.80}”, as in “{self.types[0]}: …”.")
+        wanted = [t.text for t in tokenise(phrase, already_split=self.config["tokenised"]).tokens]
+        words = [token.text for token in tokens]
+        spans = [
+            {"start": tokens[i].start, "end": tokens[i + len(wanted) - 1].end, "type": name}
+            for i in range(len(words))
+            if wanted and words[i : i + len(wanted)] == wanted
+        ]
+        if not spans:
+            raise bad_answer(f"“{phrase.strip():.80}” is not in the text. Write [] for no entity.")
+        return spans
