@@ -1,0 +1,28 @@
+"""Estimate true labels and workers' accuracy from a crowd's labels.
+
+>>> labels = Labels.from_arrays(["a", "a", "b"], ["w1", "w2", "w1"], ["yes", "yes", "no"])
+>>> fit(labels).label.tolist()
+['yes', 'no']
+"""
+
+from annoplatform.engine.fitting import fit, rescore
+from annoplatform.engine.labels import Labels
+from annoplatform.engine.models import MODELS
+from annoplatform.engine.parameters import Parameters
+from annoplatform.engine.results import Draws, Fit, Interval, ItemEstimates, WorkerEstimates
+from annoplatform.engine.simulation import Crowd, simulate
+
+__all__ = [
+    "MODELS",
+    "Crowd",
+    "Draws",
+    "Fit",
+    "Interval",
+    "ItemEstimates",
+    "Labels",
+    "Parameters",
+    "WorkerEstimates",
+    "fit",
+    "rescore",
+    "simulate",
+]

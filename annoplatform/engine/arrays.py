@@ -1,0 +1,39 @@
+"""Array types, and row-wise sums that stay fast when rows are short and many."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Ids = NDArray[Any]  # integers, or Python strings
+
+TINY = 1e-300
+
+
+def row_max(values: Floats) -> Floats:
+    """values: (rows, columns). NumPy reduces a short last axis slowly, so go by column."""
+    if values.shape[1] > 16:
+        return values.max(axis=1)
+    largest = values[:, 0].copy()
+    for column in range(1, values.shape[1]):
+        np.maximum(largest, values[:, column], out=largest)
+    return largest
+
+
+def normalize(weights: Floats) -> Floats:
+    """Scale the last axis to sum to 1."""
+    totals = weights @ np.ones(weights.shape[-1], weights.dtype)
+    return weights / totals[..., None]
+
+
+def softmax(scores: Floats) -> Floats:
+    """Turn log weights (rows, classes) into probabilities."""
+    weights = scores - row_max(scores)[:, None]
+    return normalize(np.exp(weights, out=weights))
+
+
+def safe_log(values: Floats) -> Floats:
+    return np.log(np.maximum(values, TINY))

@@ -1,0 +1,110 @@
+"""The one EM loop, and the steps that models with confusion matrices share."""
+
+from collections.abc import Callable
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from annoplatform.engine.arrays import Floats, normalize, safe_log, softmax
+from annoplatform.engine.labels import Labels
+from annoplatform.engine.problem import Problem
+
+State = TypeVar("State")
+
+# A trusted worker starts as if seen to be right on 95% of 100 items of each class.
+TRUSTED_ACCURACY = 0.95
+TRUSTED_WEIGHT = 100.0
+
+
+class Outcome(NamedTuple, Generic[State]):
+    state: State
+    converged: bool
+    iterations: int
+
+
+def iterate(
+    problem: Problem,
+    step: Callable[[State], State],
+    state: State,
+    watch: Callable[[State], Floats],
+    *,
+    max_iter: int = 200,
+    tol: float = 1e-4,
+) -> Outcome[State]:
+    """Repeat `step` until no entry of `watch(state)` moves by `tol`.
+
+    `max_iter` and `tol` are the model's defaults, which the caller's override. `step` must
+    return new arrays, not change the old ones.
+    """
+    max_iter = max_iter if problem.max_iter is None else problem.max_iter
+    tol = tol if problem.tol is None else problem.tol
+    watched, change = watch(state), np.inf
+    for iteration in range(1, max_iter + 1):
+        state = step(state)
+        previous, watched = watched, watch(state)
+        change = float(np.abs(watched - previous).max(initial=0))
+        problem.report(iteration, max_iter)
+        if change < tol:
+            return Outcome(state, True, iteration)
+    return Outcome(state, change == 0, max_iter)
+
+
+def vote_counts(labels: Labels, weights: Floats | None = None) -> Floats:
+    """Count the labels, each with its weight. Returns (items, classes)."""
+    n_items, n_classes = len(labels.items), len(labels.classes)
+    cells = labels.item_index.astype(np.intp) * n_classes + labels.label_index
+    counts = np.bincount(cells, weights, minlength=n_items * n_classes)
+    return counts.reshape(n_items, n_classes).astype(float, copy=False)
+
+
+def vote_shares(problem: Problem) -> Floats:
+    """Each item's shares of the vote; even where it has no label. Returns (items, classes)."""
+    counts = vote_counts(problem.labels)
+    counts[problem.labels.per_item == 0] = 1
+    return problem.clamp(normalize(counts))
+
+
+def expected_confusions(labels: Labels, posterior: Floats) -> Floats:
+    """Count how often each worker gave each label to each true class.
+
+    posterior: (items, any number of true classes). Returns (workers, true class, given label).
+    """
+    counts = labels.matrix.T @ posterior
+    shape = len(labels.workers), len(labels.classes), posterior.shape[1]
+    return np.ascontiguousarray(counts.reshape(shape).transpose(0, 2, 1))
+
+
+def log_likelihoods(labels: Labels, log_confusion: Floats) -> Floats:
+    """Sum each item's log Pr(label | true class).
+
+    log_confusion: (workers, true class, given label). Returns (items, true classes).
+    """
+    return labels.matrix @ log_confusion.transpose(0, 2, 1).reshape(-1, log_confusion.shape[1])
+
+
+def class_posterior(problem: Problem, confusion: Floats, prevalence: Floats) -> Floats:
+    """Bayes' rule, with labels independent given the class. Returns (items, classes)."""
+    scores = log_likelihoods(problem.labels, safe_log(confusion))
+    scores += safe_log(prevalence)
+    return problem.clamp(softmax(scores))
+
+
+def one_coin(accuracy: float | Floats, n_classes: int) -> Floats:
+    """Confusion matrices whose errors are spread evenly. Returns (..., true, given)."""
+    right = np.asarray(accuracy)[..., None, None]
+    return normalize(np.where(np.eye(n_classes), right, (1 - right) / max(n_classes - 1, 1)))
+
+
+def trusted_counts(problem: Problem) -> Floats:
+    """The prior counts that trust adds. Returns (workers, true class, given label)."""
+    counts = TRUSTED_WEIGHT * one_coin(TRUSTED_ACCURACY, len(problem.labels.classes))
+    return problem.trusted[:, None, None] * counts
+
+
+def starting_posterior(problem: Problem) -> Floats:
+    """The warm start's posterior where there is one, else the vote's. (items, classes)."""
+    warm = problem.warm_start
+    if warm is None or "confusion" not in warm.by_worker:
+        return vote_shares(problem)
+    confusion = warm.for_workers("confusion", problem.labels.workers)
+    return class_posterior(problem, confusion, warm.shared["prevalence"])

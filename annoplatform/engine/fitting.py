@@ -1,0 +1,159 @@
+"""The engine's two entry points: check the caller's input, and hand it to a model."""
+
+import inspect
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from annoplatform.engine import summaries
+from annoplatform.engine.encoding import as_text, locate
+from annoplatform.engine.labels import Labels
+from annoplatform.engine.models import MODELS, Model
+from annoplatform.engine.parameters import Parameters
+from annoplatform.engine.problem import Columns, Problem, Progress
+from annoplatform.engine.results import Fit, ItemEstimates
+from annoplatform.errors import InputError
+
+
+def fit(
+    labels: Labels,
+    model: str = "auto",
+    *,
+    gold: Mapping[Any, Any] | None = None,
+    trusted: Iterable[Any] = (),
+    seed: int = 0,
+    max_iter: int | None = None,
+    tol: float | None = None,
+    warm_start: Parameters | None = None,
+    sample: bool | None = None,
+    item_data: Columns | None = None,
+    worker_data: Columns | None = None,
+    progress: Progress | None = None,
+    **model_options: Any,
+) -> Fit:
+    """Estimate each item's true label and each worker's accuracy.
+
+    gold: known labels by item id. trusted: ids of workers known to be accurate.
+    max_iter, tol: limits on EM; `tol=0` runs every iteration.
+    warm_start: an earlier fit's parameters; ignored if its model or classes differ.
+    sample: True for Gibbs sampling where the model has it, False for the fast fit.
+    item_data, worker_data: columns aligned with `labels.items` and `labels.workers`.
+    progress: called with the steps done, and the most steps that there can be.
+    """
+    entry = _find_model(model)
+    _check_limits(labels, seed, max_iter, tol)
+    _check_options(model, model_options)
+    known = _known_gold(labels, gold)
+    if entry.scale == "classes":
+        labels = labels.with_classes(sorted(set(known.values())))
+    problem = Problem(
+        labels,
+        model,
+        gold=known,
+        trusted_ids=(trusted,) if isinstance(trusted, str) else tuple(trusted),
+        seed=seed,
+        max_iter=max_iter,
+        tol=tol,
+        warm_start=warm_start if _can_start_from(warm_start, model, labels) else None,
+        sample=sample,
+        item_data=_aligned(item_data, len(labels.items), "item_data"),
+        worker_data=_aligned(worker_data, len(labels.workers), "worker_data"),
+        progress=progress,
+    )
+    result = entry.load().fit(problem, **model_options)
+    warnings = (*_warnings(problem, result), *result.warnings)
+    return replace(result, warnings=tuple(dict.fromkeys(warnings)))
+
+
+def rescore(
+    labels: Labels,
+    parameters: Parameters,
+    *,
+    gold: Mapping[Any, Any] | None = None,
+    item_data: Columns | None = None,
+) -> ItemEstimates:
+    """Score items from an earlier fit's parameters, learning nothing new about the workers.
+
+    `labels` holds every label of the items to score. A worker whom the fit did not see counts
+    as a newcomer from the pool.
+    """
+    entry = _find_model(parameters.model)
+    known = _known_gold(labels, gold)
+    if entry.scale == "classes" and parameters.classes:
+        labels = _in_classes(labels, parameters.classes, known.values())
+    data = _aligned(item_data, len(labels.items), "item_data")
+    problem = Problem(labels, parameters.model, gold=known, item_data=data)
+    return getattr(entry.load(), "rescore", summaries.rescore_by_confusion)(problem, parameters)
+
+
+def _find_model(name: str) -> Model:
+    if name not in MODELS:
+        raise InputError(f"No model {name!r}. Choose from {', '.join(MODELS)}.", field="model")
+    return MODELS[name]
+
+
+def _check_limits(labels: Labels, seed: int, max_iter: int | None, tol: float | None) -> None:
+    if not isinstance(labels, Labels):
+        raise InputError("Make the labels with Labels.from_frame or Labels.from_arrays.")
+    if not len(labels):
+        raise InputError("There are no labels to score.", field="labels")
+    for name, value, least in (("seed", seed, 0), ("max_iter", max_iter, 1), ("tol", tol, 0)):
+        if value is not None and not value >= least:
+            raise InputError(f"{name} must be at least {least}, not {value}.", field=name)
+
+
+def _check_options(model: str, options: Mapping[str, Any]) -> None:
+    try:
+        inspect.signature(MODELS[model].load().fit).bind(None, **options)
+    except TypeError as error:
+        raise InputError(f"The model {model!r} {error}.", field="model") from None
+
+
+def _known_gold(labels: Labels, gold: Mapping[Any, Any] | None) -> dict[Any, str]:
+    """The gold labels of the items at hand, under the ids that `labels` has for them."""
+    given = {} if gold is None else dict(gold)
+    positions = locate(labels.items, given)
+    texts = [as_text(label) for label, at in zip(given.values(), positions, strict=True) if at >= 0]
+    ids = labels.items[positions[positions >= 0]].tolist()
+    return {item: text for item, text in zip(ids, texts, strict=True) if text is not None}
+
+
+def _can_start_from(parameters: Parameters | None, model: str, labels: Labels) -> bool:
+    if parameters is None or parameters.model != model:
+        return False
+    return MODELS[model].scale != "classes" or parameters.classes == labels.classes
+
+
+def _aligned(columns: Columns | None, length: int, field: str) -> Columns:
+    for name, column in (columns or {}).items():
+        if len(column) != length:
+            message = f"The column {name!r} has {len(column)} values, where {length} are needed."
+            raise InputError(message, field=field)
+    return columns or {}
+
+
+def _in_classes(labels: Labels, classes: tuple[str, ...], gold: Iterable[str]) -> Labels:
+    """Encode the labels by an earlier fit's classes."""
+    position = {name: place for place, name in enumerate(classes)}
+    given = [labels.classes[index] for index in np.unique(labels.label_index)]
+    if unknown := [name for name in (*given, *gold) if name not in position]:
+        raise InputError(f"The last fit had no class {unknown[0]!r}; fit again.", field="label")
+    recode = np.array([position.get(name, -1) for name in labels.classes], np.int32)
+    return replace(labels, classes=classes, label_index=recode[labels.label_index])
+
+
+def _warnings(problem: Problem, result: Fit) -> Iterable[str]:
+    labels = problem.labels
+    has_classes = MODELS[problem.model].scale == "classes"
+    if has_classes and labels.positive_guessed:
+        yield f"Took {labels.positive!r} as the positive class, as neither is 1, yes or true."
+    if has_classes and labels.label_index.min() == labels.label_index.max():
+        yield "Every label is the same, so careful workers cannot be told from careless ones."
+    if len(labels.workers) == 1 and not problem.gold:
+        yield "There is one worker and no gold, so accuracy is assumed, not measured."
+    elif labels.per_item.max() < 2 and not problem.gold:
+        yield "No item has two labels and there is no gold, so accuracy is assumed, not measured."
+    if not result.converged and result.draws is None:
+        yield "The fit stopped before it had converged; allow it more iterations."

@@ -1,0 +1,30 @@
+"""The registry of models. A new model is one module here and one line in `MODELS`.
+
+The module defines `fit(problem, *, its_option=default) -> Fit`, usually ending in
+`summaries.categorical_fit` or `summaries.build_fit`. It may define
+`rescore(problem, parameters) -> ItemEstimates`; without one, items are rescored from the
+workers' confusion matrices. It is imported on first use.
+"""
+
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Model:
+    module: str
+    summary: str
+    scale: Literal["classes", "numbers", "texts"] = "classes"
+
+    def load(self) -> ModuleType:
+        return import_module(f"{__name__}.{self.module}")
+
+
+MODELS: dict[str, Model] = {
+    "auto": Model("auto", "The best calibrated estimate for classes. The default."),
+    "vote": Model("vote", "Majority vote, with vote shares as probabilities."),
+    "dawid-skene": Model("dawid_skene", "A confusion matrix for each worker."),
+    "hierarchical": Model("hierarchical", "Confusion matrices drawn from a learned pool."),
+}

@@ -1,0 +1,147 @@
+"""Build the parts of a `Fit` from a model's posterior."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from annoplatform.engine import em
+from annoplatform.engine.arrays import Floats, normalize, row_max
+from annoplatform.engine.labels import Labels
+from annoplatform.engine.parameters import Parameters
+from annoplatform.engine.problem import Problem
+from annoplatform.engine.results import Fit, Interval, ItemEstimates, WorkerEstimates
+
+TAILS = (0.025, 0.975)
+
+
+def beta_interval(hits: Floats, misses: Floats) -> Interval[Floats]:
+    """The mean and 95% interval of Beta(hits, misses)."""
+    hits, misses = np.maximum(hits, 1e-9), np.maximum(misses, 1e-9)
+    mean = hits / (hits + misses)
+    low, high = (special.betaincinv(hits, misses, tail) for tail in TAILS)
+    return Interval(mean, np.fmin(low, mean), np.fmax(high, mean))
+
+
+def share_interval(mean: Floats, variance: Floats) -> Interval[Floats]:
+    """The interval of a share in [0, 1], from the beta distribution with these moments."""
+    size = np.clip(mean * (1 - mean) / np.maximum(variance, 1e-18) - 1, 0.1, 1e9)
+    return beta_interval(mean * size, (1 - mean) * size)
+
+
+def draws_interval(draws: Floats) -> Interval[Floats]:
+    """Summarise draws along the first axis."""
+    low, high = np.quantile(draws, TAILS, axis=0).astype(float)
+    return Interval(draws.mean(axis=0, dtype=float), low, high)
+
+
+def pick(interval: Interval[Floats], index: Any = ()) -> Interval[float]:
+    """One entry of an interval of arrays, as plain numbers."""
+    return Interval(*(float(np.asarray(part)[index]) for part in interval))
+
+
+def rate_classes(labels: Labels) -> dict[str, int]:
+    """For two classes, the true class that each of sensitivity and specificity is about."""
+    if labels.positive is None:
+        return {}
+    positive = labels.classes.index(labels.positive)
+    return {"sensitivity": positive, "specificity": 1 - positive}
+
+
+def item_estimates(labels: Labels, posterior: Floats) -> ItemEstimates:
+    """posterior: (items, classes)."""
+    label = np.array(labels.classes, dtype=object)[posterior.argmax(axis=1)]
+    return ItemEstimates(labels.items, labels.classes, posterior, label, row_max(posterior))
+
+
+def worker_estimates(labels: Labels, counts: Floats, prevalence: Floats) -> WorkerEstimates:
+    """Summarise Dirichlet posteriors over the rows of each worker's confusion matrix.
+
+    counts: (workers, true class, given label), prior included. prevalence: (classes,).
+    """
+    totals, hits = counts.sum(axis=2), np.einsum("wkk->wk", counts)
+    recall = hits / totals
+    variance = recall * (1 - recall) / (totals + 1)
+    # Whoever ignores the item has recalls that sum to 1, whatever their favourite answer.
+    margin = (recall.sum(axis=1) - 1) / np.sqrt(variance.sum(axis=1) + 1e-18)
+    rates = {
+        name: beta_interval(hits[:, row], totals[:, row] - hits[:, row])
+        for name, row in rate_classes(labels).items()
+    }
+    return WorkerEstimates(
+        ids=labels.workers,
+        n_labels=labels.per_worker,
+        accuracy=share_interval(recall @ prevalence, variance @ prevalence**2),
+        p_spammer=special.ndtr(-margin),
+        confusion=counts / totals[..., None],
+        **rates,
+    )
+
+
+def pool_estimates(workers: WorkerEstimates) -> dict[str, Interval[float]]:
+    """The mean worker's accuracy and, for two classes, sensitivity and specificity."""
+    pool = {}
+    for name in ("accuracy", "sensitivity", "specificity"):
+        if (rate := getattr(workers, name)) is not None:
+            own_variance = np.mean(((rate.high - rate.low) / 3.92) ** 2)
+            variance = (rate.mean.var() + own_variance) / len(rate.mean)
+            pool[name] = pick(share_interval(rate.mean.mean(), variance))
+    return pool
+
+
+def prevalence_estimate(posterior: Floats) -> Interval[Floats]:
+    """The classes' shares. The less the labels say about the items, the wider the interval."""
+    n_items = len(posterior)
+    share = np.ones(n_items) @ posterior / n_items
+    spread = np.einsum("ik,ik->k", posterior, posterior) / n_items - share**2
+    size = n_items * np.clip((spread + 1e-12) / (share * (1 - share) + 1e-12), 0, 1)
+    _, low, high = beta_interval(size * share + 0.5, size * (1 - share) + 0.5)
+    return Interval(share, np.minimum(low, share), np.maximum(high, share))
+
+
+def confusion_parameters(problem: Problem, confusion: Floats, prevalence: Floats) -> Parameters:
+    """Parameters for `rescore_by_confusion`, in which a newcomer is the mean worker."""
+    labels = problem.labels
+    table = np.concatenate([confusion, confusion.mean(axis=0, keepdims=True)])
+    shared = {"prevalence": prevalence}
+    return Parameters(problem.model, labels.classes, labels.workers, {"confusion": table}, shared)
+
+
+def rescore_by_confusion(problem: Problem, parameters: Parameters) -> ItemEstimates:
+    """The rescoring of any model that has none of its own."""
+    confusion = parameters.for_workers("confusion", problem.labels.workers)
+    posterior = em.class_posterior(problem, confusion, parameters.shared["prevalence"])
+    return item_estimates(problem.labels, posterior)
+
+
+def build_fit(problem: Problem, items: ItemEstimates, **fields: Any) -> Fit:
+    """A `Fit` from its parts. `fields` must hold `workers` and `parameters`."""
+    if "pool" not in fields:
+        fields["pool"] = pool_estimates(fields["workers"])
+    return Fit(
+        **vars(items), model=problem.model, labels=problem.labels, gold=problem.gold, **fields
+    )
+
+
+def categorical_fit(
+    problem: Problem, posterior: Floats, counts: Floats | None = None, **fields: Any
+) -> Fit:
+    """A whole `Fit` from a posterior (items, classes). `fields` set or replace any other part.
+
+    counts: (workers, true class, given label), prior included; by default the expected
+    confusions with light smoothing.
+    """
+    labels = problem.labels
+    if counts is None:
+        counts = em.expected_confusions(labels, posterior) + em.trusted_counts(problem)
+        counts += 2 * em.one_coin(0.7, len(labels.classes))
+    if "prevalence" not in fields:
+        informed = labels.per_item > 0
+        informed[problem.gold_items] = True
+        fields["prevalence"] = prevalence_estimate(posterior[informed])
+    prevalence = fields["prevalence"].mean
+    if "workers" not in fields:
+        fields["workers"] = worker_estimates(labels, counts, prevalence)
+    if "parameters" not in fields:
+        fields["parameters"] = confusion_parameters(problem, normalize(counts), prevalence)
+    return build_fit(problem, item_estimates(labels, posterior), **fields)
