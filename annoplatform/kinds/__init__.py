@@ -1,9 +1,16 @@
 """The task kinds. A new kind is one module here, one in static/work/, and one line below."""
 
 from annoplatform.kinds.base import Kind, UnitEstimate
+from annoplatform.kinds.checklist import Checklist
 from annoplatform.kinds.choice import Choice
+from annoplatform.kinds.correction import Correction
+from annoplatform.kinds.html import Html
+from annoplatform.kinds.image_grid import ImageGrid
+from annoplatform.kinds.rating import Rating
 from annoplatform.kinds.settings import Setting
 from annoplatform.kinds.tokens import Tokens
+from annoplatform.kinds.transcription import Transcription
+from annoplatform.kinds.writing import Writing
 
 __all__ = ["KINDS", "Kind", "Setting", "UnitEstimate"]
 
@@ -11,6 +18,13 @@ KINDS: dict[str, type[Kind]] = {
     kind.name: kind
     for kind in (
         Choice,
+        Checklist,
         Tokens,
+        Correction,
+        Rating,
+        ImageGrid,
+        Transcription,
+        Writing,
+        Html,
     )
 }

@@ -49,6 +49,8 @@ class Kind:
     summary: ClassVar[str]
     settings: ClassVar[tuple[Setting, ...]] = ()
     items_per_hit: ClassVar[int] = 10  # a size of HIT that suits the kind
+    # The setting that names the column which the widget itself shows, and that column's usual name.
+    content: ClassVar[tuple[str, str] | None] = None
 
     def __init__(self, config: Mapping[str, Any]) -> None:
         self.config = {setting.name: self._default(setting) for setting in self.settings}
@@ -87,6 +89,27 @@ class Kind:
         for column, setting in self.named_columns().items():
             if column not in columns:
                 raise missing_column(column, columns, field=setting)
+        if self.content:
+            self.content_column(dict.fromkeys(columns, ""))
+
+    def content_column(self, row: Row) -> str:
+        """Name the column that the kind works on: the chosen one, the usual one or the only one."""
+        assert self.content, "this kind works on no column in particular"
+        setting, usual = self.content
+        column = self.config[setting] or usual
+        if column in row:
+            return column
+        others = [name for name in row if name not in ("id", "gold")]
+        if not self.config[setting] and len(others) == 1:
+            return others[0]
+        raise missing_column(column, list(row), field=setting)
+
+    def content_cell(self, row: Row) -> str:
+        """Return the cell that the kind works on, or refuse an item in which it is empty."""
+        column = self.content_column(row)
+        if not row[column].strip():
+            raise InputError(f"The column “{column}” is empty.", field=column)
+        return row[column]
 
     @property
     def classes(self) -> tuple[str, ...] | None:
@@ -120,7 +143,9 @@ class Kind:
 
     def present(self, row: Row) -> dict[str, Any]:
         """What the worker's widget needs beside the displayed columns, such as the tokens."""
-        return {}
+        if not self.content:
+            return {}
+        return {"column": self.content_column(row), "content": self.content_cell(row)}
 
     def clean_answer(self, value: Any, row: Row) -> Any:
         """Return a complete answer as the JSON to store, or refuse it."""
@@ -138,21 +163,42 @@ class Kind:
         """Assemble the units' estimates into the item's label, in the form `parse_cell` reads."""
         return estimates[0].label
 
+    def agrees(self, label: str, gold: str) -> bool:
+        """Whether a unit's label counts as right. Numbers and texts need only come close."""
+        return label == gold
+
+    def describe(self, labels: UnitLabels, row: Row) -> str:
+        """Put an item's labels into words, for feedback to workers and for lists."""
+        named = zip(self.units(row), labels, strict=True)
+        parts = [
+            f"{unit}: {label}" if unit else label for unit, label in named if label is not None
+        ]
+        return "; ".join(parts)
+
+    def media_columns(self, row: Row) -> dict[str, str]:
+        """Map the columns declared to hold media to "image" or "audio"."""
+        return {
+            column: medium
+            for medium in ("image", "audio")
+            for column in self.config.get(f"{medium}_columns", ())
+        }
+
+
+class YesNoKind(Kind):
+    """A kind whose units are boxes, ticked or not."""
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return YES_NO
+
+    @property
+    def positive(self) -> str:
+        return "yes"
+
 
 def missing_column(column: str, columns: Sequence[str], *, field: str | None = None) -> InputError:
     seen = ", ".join(columns) or "none"
     return InputError(f"There is no column “{column}”. The columns are: {seen}.", field=field)
-
-
-def content_column(row: Row, chosen: str, usual: str) -> str:
-    """Name the column that a kind works on: the chosen one, the usual one, or the only one."""
-    column = chosen or usual
-    if column in row:
-        return column
-    others = [name for name in row if name not in ("id", "gold")]
-    if not chosen and len(others) == 1:
-        return others[0]
-    raise missing_column(column, list(row))
 
 
 def yes_no(flags: Iterable[bool]) -> UnitLabels:

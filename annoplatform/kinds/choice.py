@@ -35,9 +35,7 @@ class Choice(Kind):
 
     @property
     def positive(self) -> str | None:
-        if len(self.classes) != 2:
-            return None
-        return next((name for name in self.classes if name.lower() in _AFFIRMATIVE), None)
+        return affirmative(self.classes)
 
     @property
     def model(self) -> str:
@@ -54,6 +52,13 @@ class Choice(Kind):
 
     def parse_cell(self, text: str, row: Row) -> str:
         return match_choice(text, self.classes)
+
+
+def affirmative(choices: Sequence[str]) -> str | None:
+    """Of two choices, the one that means yes, if there is one."""
+    if len(choices) != 2:
+        return None
+    return next((name for name in choices if name.lower() in _AFFIRMATIVE), None)
 
 
 def match_choice(text: str, choices: Sequence[str]) -> str:

@@ -5,18 +5,16 @@ With one type, the bare list will do. The units are the tokens of each pass in t
 """
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from annoplatform.errors import InputError
 from annoplatform.kinds.base import (
-    YES_NO,
-    Kind,
     Row,
     UnitEstimate,
     UnitLabels,
+    YesNoKind,
     bad_answer,
-    content_column,
     json_cell,
     to_cell,
     yes_no,
@@ -29,11 +27,12 @@ MAX_TOKENS = 5000
 Ticks = dict[str, list[int]]
 
 
-class Tokens(Kind):
+class Tokens(YesNoKind):
     name = "tokens"
     title = "Tokens"
     summary = "Tick the words of a text that are names, places or other entities."
     items_per_hit = 5
+    content = ("text_column", "text")
     settings = (
         Setting("text_column", "Column with the text", "column", help="By default, “text”."),
         Setting(
@@ -56,32 +55,21 @@ class Tokens(Kind):
         return self.config["types"]
 
     @property
-    def classes(self) -> tuple[str, ...]:
-        return YES_NO
-
-    @property
-    def positive(self) -> str:
-        return "yes"
-
-    @property
     def model(self) -> str:
         return "sequence"
 
-    def check_columns(self, columns: Sequence[str]) -> None:
-        self._column(dict.fromkeys(columns, ""))
-
     def tokenise(self, row: Row) -> Tokenised:
-        return tokenise(row[self._column(row)], already_split=self.config["tokenised"])
+        return tokenise(self.content_cell(row), already_split=self.config["tokenised"])
 
     def units(self, row: Row) -> list[str]:
         count = len(self.tokenise(row).tokens)
         if not count:
-            raise InputError("The text is empty.", field=self._column(row))
+            raise InputError("The text is empty.", field=self.content_column(row))
         if count > MAX_TOKENS:
             message = (
                 f"The text has {count:,} tokens. Split it into items of {MAX_TOKENS:,} or less."
             )
-            raise InputError(message, field=self._column(row))
+            raise InputError(message, field=self.content_column(row))
         return [f"{name}:{position}" for name in self.types for position in range(count)]
 
     def unit_columns(self, row: Row) -> dict[str, list[Any]]:
@@ -95,9 +83,9 @@ class Tokens(Kind):
 
     def present(self, row: Row) -> dict[str, Any]:
         text, tokens = self.tokenise(row)
-        gaps = zip(tokens, tokens[1:], strict=False)
+        gaps = pairwise(tokens)
         return {
-            "column": self._column(row),
+            "column": self.content_column(row),
             "tokens": [token.text for token in tokens],
             "breaks": [i + 1 for i, (a, b) in enumerate(gaps) if "\n" in text[a.end : b.start]],
         }
@@ -163,8 +151,11 @@ class Tokens(Kind):
     def consensus(self, row: Row, estimates: Sequence[UnitEstimate]) -> str:
         return to_cell(self.spans(row, estimates))
 
-    def _column(self, row: Row) -> str:
-        return content_column(row, self.config["text_column"], "text")
+    def describe(self, labels: UnitLabels, row: Row) -> str:
+        spans = self.spans(row, [UnitEstimate(label or "no", 1.0) for label in labels])
+        named = len(self.types) > 1
+        parts = [f"{span['text']} ({span['type']})" if named else span["text"] for span in spans]
+        return ", ".join(parts) or "nothing ticked"
 
     def _winner(self, passes: Sequence[UnitEstimate]) -> tuple[float, str]:
         claims = [

@@ -1,0 +1,66 @@
+"""Tick all that apply. An answer lists the ticked choices; each box is a yes/no unit."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from annoplatform.kinds.base import (
+    MEDIA_SETTINGS,
+    Row,
+    UnitEstimate,
+    UnitLabels,
+    YesNoKind,
+    bad_answer,
+    json_cell,
+    to_cell,
+    yes_no,
+)
+from annoplatform.kinds.choice import match_choice, not_a_choice
+from annoplatform.kinds.settings import Setting
+
+
+class Checklist(YesNoKind):
+    name = "checklist"
+    title = "Checklist"
+    summary = "Tick all that apply. Each box is scored as a yes or a no."
+    settings = (
+        Setting("choices", "Boxes", "lines", help="One a line.", required=True),
+        *MEDIA_SETTINGS,
+    )
+
+    @property
+    def boxes(self) -> list[str]:
+        return self.config["choices"]
+
+    def units(self, row: Row) -> list[str]:
+        return list(self.boxes)
+
+    def unit_columns(self, row: Row) -> dict[str, list[Any]]:
+        return {"facet": list(self.boxes)}
+
+    def clean_answer(self, value: Any, row: Row) -> list[str]:
+        if not isinstance(value, list):
+            raise bad_answer("List the ticked boxes, or give [] for none.")
+        for box in value:
+            if box not in self.boxes:
+                raise not_a_choice(box, self.boxes)
+        return [box for box in self.boxes if box in value]
+
+    def labels(self, value: Any, row: Row) -> UnitLabels:
+        return yes_no(box in value for box in self.boxes)
+
+    def parse_cell(self, text: str, row: Row) -> list[str]:
+        """Read a JSON array, or boxes joined by | as MTurk writes them."""
+        ticked = json_cell(text)
+        if ticked is None:
+            names = [text] if text in self.boxes else text.split("|")
+            ticked = [match_choice(name, self.boxes) for name in names if name.strip()]
+        return self.clean_answer(ticked or [], row)
+
+    def consensus(self, row: Row, estimates: Sequence[UnitEstimate]) -> str:
+        return to_cell(self._ticked([estimate.label for estimate in estimates]))
+
+    def describe(self, labels: UnitLabels, row: Row) -> str:
+        return ", ".join(self._ticked(labels)) or "nothing ticked"
+
+    def _ticked(self, labels: UnitLabels) -> list[str]:
+        return [box for box, label in zip(self.boxes, labels, strict=True) if label == "yes"]

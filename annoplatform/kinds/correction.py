@@ -1,0 +1,39 @@
+"""Rows of prefilled text to mend. An answer is the mended text; an empty one deletes it."""
+
+from typing import Any
+
+from annoplatform.kinds.base import Kind, Row, UnitLabels
+from annoplatform.kinds.fields import clean_text, text_label
+from annoplatform.kinds.settings import Setting
+
+
+class Correction(Kind):
+    name = "correction"
+    title = "Correction"
+    summary = "Mend prefilled text: strip an affix, split a compound, delete it, or leave it."
+    items_per_hit = 20
+    content = ("text_column", "text")
+    settings = (
+        Setting("text_column", "Column with the text to mend", "column", "By default, “text”."),
+    )
+
+    @property
+    def model(self) -> str:
+        return "text"
+
+    def units(self, row: Row) -> list[str]:
+        self.content_cell(row)
+        return [""]
+
+    def unit_columns(self, row: Row) -> dict[str, list[Any]]:
+        return {"prefill": [self.content_cell(row).strip()]}
+
+    def clean_answer(self, value: Any, row: Row) -> str:
+        return clean_text(value)
+
+    def labels(self, value: Any, row: Row) -> UnitLabels:
+        return [text_label(value)]
+
+    def agrees(self, label: str, gold: str) -> bool:
+        # Case and punctuation may be the very things to mend.
+        return label.split() == gold.split()

@@ -1,0 +1,65 @@
+"""What the kinds with named fields share: typed text, and answers given field by field."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import regex
+
+from annoplatform.kinds.base import bad_answer, json_cell, to_cell
+from annoplatform.kinds.settings import is_storable
+
+# Deleting a word or leaving a field blank is a judgement, while an empty label is a missing one.
+NOTHING = "[nothing]"
+MAX_CHARACTERS = 1_000_000
+
+
+def clean_text(value: Any) -> str:
+    if not is_storable(value):
+        raise bad_answer("The answer must be text.")
+    if len(value) > MAX_CHARACTERS:
+        raise bad_answer(f"The answer is longer than {MAX_CHARACTERS:,} characters.")
+    return value
+
+
+def text_label(text: str) -> str:
+    return text.strip() or NOTHING
+
+
+def plain_words(text: str) -> str:
+    """Drop the case, punctuation and spacing that two right answers may differ in."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return " ".join(regex.sub(r"\p{P}", " ", folded).split())
+
+
+def by_field(value: Any, fields: Sequence[str], *, complete: bool = True) -> dict[str, Any]:
+    """Order an answer's parts as the fields are. A lone field's answer may be given bare."""
+    if not isinstance(value, Mapping):
+        if len(fields) != 1:
+            raise bad_answer(f"Give an object with the keys: {', '.join(fields)}.")
+        value = {fields[0]: value}
+    for name in value:
+        if name not in fields:
+            raise bad_answer(f"{name!r:.80} is not one of: {', '.join(fields)}.")
+    missing = [name for name in fields if value.get(name) is None]
+    if missing and (complete or len(missing) == len(fields)):
+        raise bad_answer(f"“{missing[0]}” has no answer.")
+    return {name: value[name] for name in fields if name not in missing}
+
+
+def read_fields(text: str, fields: Sequence[str]) -> dict[str, Any]:
+    """Read a cell: a JSON object, which may leave fields out, or the answers joined by |."""
+    parsed = json_cell(text)
+    if isinstance(parsed, dict) and (len(fields) > 1 or list(parsed) == list(fields)):
+        return by_field(parsed, fields, complete=False)
+    parts = text.split("|")
+    if len(fields) > 1 and len(parts) == len(fields):
+        return dict(zip(fields, parts, strict=True))
+    return by_field(text, fields)
+
+
+def write_fields(fields: Sequence[str], values: Sequence[Any]) -> str:
+    if len(fields) == 1:
+        return str(values[0])
+    pairs = zip(fields, values, strict=True)
+    return to_cell({name: value for name, value in pairs if value is not None and value != ""})

@@ -1,0 +1,162 @@
+"""An MTurk template, run as it is. An answer maps each form field to its text.
+
+Fields that share a name, as checkboxes do, are joined by | as in MTurk's result files.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from annoplatform.errors import InputError
+from annoplatform.kinds.base import Kind, Row, UnitEstimate, UnitLabels, bad_answer
+from annoplatform.kinds.choice import affirmative, match_choice
+from annoplatform.kinds.fields import clean_text, plain_words, read_fields, text_label, write_fields
+from annoplatform.kinds.mturk_template import fill, required_columns
+from annoplatform.kinds.settings import Setting, as_number
+
+MAX_FIELDS = 5000
+COMMON_HOSTS = (
+    "ajax.googleapis.com",
+    "cdn.jsdelivr.net",
+    "cdnjs.cloudflare.com",
+    "code.jquery.com",
+    "fonts.googleapis.com",
+    "fonts.gstatic.com",
+    "maxcdn.bootstrapcdn.com",
+    "netdna.bootstrapcdn.com",
+    "s3.amazonaws.com",
+    "stackpath.bootstrapcdn.com",
+    "unpkg.com",
+)
+_HOST = re.compile(r"(?:\*\.)?[a-z0-9-]+(?:\.[a-z0-9-]+)+(?::\d{1,5})?", re.I | re.A)
+
+
+class Html(Kind):
+    name = "html"
+    title = "MTurk template"
+    summary = "Run an HTML template from Mechanical Turk, with its input file, in a sandbox."
+    items_per_hit = 1
+    settings = (
+        Setting(
+            "template",
+            "Template",
+            "long_text",
+            help="${name} stands for the column of that name. "
+            "Amazon's <crowd-form> elements are not supported.",
+            required=True,
+        ),
+        Setting(
+            "scored_fields",
+            "Fields to score",
+            "lines",
+            help="The form fields' names, one a line. Every field is kept, scored or not.",
+        ),
+        Setting(
+            "choices",
+            "Values that the scored fields can take",
+            "lines",
+            help="One a line. Leave empty to score them as free text or numbers.",
+        ),
+        Setting("numeric", "The scored fields are numbers", "flag"),
+        Setting(
+            "html_columns",
+            "Columns that hold HTML",
+            "columns",
+            help="These go into the page as they are. All others are escaped.",
+        ),
+        Setting(
+            "hosts",
+            "Hosts that scripts, styles and fonts may come from",
+            "lines",
+            default=COMMON_HOSTS,
+        ),
+    )
+
+    @property
+    def scored(self) -> list[str]:
+        return self.config["scored_fields"]
+
+    def check_settings(self) -> None:
+        if re.search(r"<crowd-[a-z]", self.config["template"], re.I):
+            raise InputError(
+                "The template uses Amazon's <crowd-…> elements, which need a script of Amazon's. "
+                "Replace them with a plain <form> and its inputs.",
+                field="template",
+            )
+        if len(self.config["choices"]) == 1:
+            raise InputError("Give at least two values, or none.", field="choices")
+        for host in self.config["hosts"]:
+            if not _HOST.fullmatch(host):
+                message = f"“{host}” is not a host name, such as cdn.example.org."
+                raise InputError(message, field="hosts")
+
+    def named_columns(self) -> dict[str, str]:
+        used = dict.fromkeys(required_columns(self.config["template"]), "template")
+        return used | super().named_columns()
+
+    @property
+    def classes(self) -> tuple[str, ...] | None:
+        return tuple(self.config["choices"]) or None
+
+    @property
+    def positive(self) -> str | None:
+        return affirmative(self.classes or ())
+
+    @property
+    def model(self) -> str | None:
+        if not self.scored:
+            return None
+        if self.classes:
+            return "ordinal" if self.config["numeric"] else "auto"
+        return "scalar" if self.config["numeric"] else "text"
+
+    def widget(self) -> dict[str, Any]:
+        return {}
+
+    def render(self, row: Row) -> str:
+        return fill(self.config["template"], row, self.config["html_columns"])
+
+    def units(self, row: Row) -> list[str]:
+        return list(self.scored) or [""]
+
+    def unit_columns(self, row: Row) -> dict[str, list[Any]]:
+        return {"facet": self.units(row)}
+
+    def clean_answer(self, value: Any, row: Row) -> dict[str, str]:
+        """Keep whatever the form sent: its worker cannot mend a mismatch with the settings."""
+        if not isinstance(value, Mapping) or len(value) > MAX_FIELDS:
+            raise bad_answer(f"Give an object with the form's fields, {MAX_FIELDS:,} at most.")
+        return {clean_text(name): _joined(given) for name, given in value.items()}
+
+    def labels(self, value: Any, row: Row) -> UnitLabels:
+        return [self._label(value.get(name)) for name in self.scored] or [None]
+
+    def parse_cell(self, text: str, row: Row) -> dict[str, str]:
+        if not self.scored:
+            raise bad_answer("Name the fields to score before giving answers for them.")
+        fields = self.clean_answer(read_fields(text, self.scored), row)
+        if self.classes:
+            return {name: match_choice(given, self.classes) for name, given in fields.items()}
+        return fields
+
+    def consensus(self, row: Row, estimates: Sequence[UnitEstimate]) -> str:
+        return write_fields(self.units(row), [estimate.label for estimate in estimates])
+
+    def agrees(self, label: str, gold: str) -> bool:
+        if self.model == "scalar":
+            return as_number(label) == as_number(gold)
+        return label == gold if self.classes else plain_words(label) == plain_words(gold)
+
+    def _label(self, given: str | None) -> str | None:
+        if given is None:
+            return None
+        if self.classes:
+            return given.strip() if given.strip() in self.classes else None
+        if self.config["numeric"]:
+            return None if as_number(given) is None else given.strip()
+        return text_label(given)
+
+
+def _joined(given: Any) -> str:
+    parts = given if isinstance(given, list) else [given]
+    return "|".join(str(p) if type(p) in (int, float) else clean_text(p) for p in parts)

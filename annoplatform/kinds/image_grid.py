@@ -1,0 +1,48 @@
+"""Select every picture that matches. An item is one picture, and its answer "yes" or "no".
+
+A HIT is shown as one grid, so the gold items mixed into it are the known pictures of a CAPTCHA.
+"""
+
+from typing import Any
+
+from annoplatform.kinds.base import YES_NO, Row, UnitLabels, YesNoKind
+from annoplatform.kinds.choice import not_a_choice
+from annoplatform.kinds.settings import Setting
+
+_SYNONYMS = {"1": "yes", "true": "yes", "0": "no", "false": "no"}
+
+
+class ImageGrid(YesNoKind):
+    name = "image-grid"
+    title = "Image grid"
+    summary = "Select every picture that matches, with known and unknown pictures mixed."
+    items_per_hit = 9
+    content = ("image_column", "image")
+    settings = (
+        Setting(
+            "image_column",
+            "Column with the picture",
+            "column",
+            help="An address, or a file name in the zip. By default, “image”.",
+        ),
+    )
+
+    def media_columns(self, row: Row) -> dict[str, str]:
+        return {self.content_column(row): "image"}
+
+    def units(self, row: Row) -> list[str]:
+        self.content_cell(row)
+        return [""]
+
+    def clean_answer(self, value: Any, row: Row) -> str:
+        word = str(value).strip().lower()
+        word = _SYNONYMS.get(word, word)
+        if word not in YES_NO:
+            raise not_a_choice(value, YES_NO)
+        return word
+
+    def labels(self, value: Any, row: Row) -> UnitLabels:
+        return [value]
+
+    def describe(self, labels: UnitLabels, row: Row) -> str:
+        return "selected" if labels == ["yes"] else "not selected"

@@ -1,0 +1,121 @@
+"""Fill in an MTurk template's ${column} placeholders so that a value stays a value.
+
+Placeholders stand in markup, in attributes and in scripts, and each place has its own escaping.
+"""
+
+import html
+import json
+import re
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from annoplatform.kinds.base import Row
+
+Place = Literal["text", "attribute", "script", "string", "backticks"]
+
+_PLACEHOLDER = re.compile(r"\$\{(\w[\w .-]*)\}")
+_MARKUP = re.compile(
+    r"""<!--.*?(?:-->|\Z)
+    | (?P<opening><script\b[^>]*>)(?P<code>.*?)(?=</script|\Z)
+    | (?P<tag><[a-z](?:=\s*"[^"]*"|=\s*'[^']*'|[^<>])*+>)""",
+    re.I | re.S | re.X,
+)
+_HANDLER = re.compile(r"""\son\w+\s*=\s*(?:"([^"]*)"|'([^']*)')""", re.I)
+_JS_LITERAL = re.compile(
+    r"""//[^\n]* | /\*.*?\*/ | "(?:\\.|[^"\\\n])*+" | '(?:\\.|[^'\\\n])*+' | `(?:\\.|[^`\\])*+`""",
+    re.S | re.X,
+)
+_MARKUP_SCRIPT = re.compile(r"""type\s*=\s*["']?text/(?:x-[\w-]*)?(?:template|html)""", re.I)
+
+
+class Placeholder(NamedTuple):
+    column: str
+    start: int
+    end: int
+    place: Place
+    in_handler: bool = False
+
+
+@lru_cache(maxsize=32)
+def placeholders(template: str) -> tuple[Placeholder, ...]:
+    found = {p.start: p for p in _within(template, 0, len(template), "text")}
+    for markup in _MARKUP.finditer(template):
+        found.update((p.start, p) for p in _in_markup(template, markup))
+    return tuple(found.values())
+
+
+def required_columns(template: str) -> list[str]:
+    """Between backticks, ${name} may be JavaScript's own, so a file need not have that column."""
+    return list(dict.fromkeys(p.column for p in placeholders(template) if p.place != "backticks"))
+
+
+def fill(template: str, row: Row, html_columns: Collection[str] = ()) -> str:
+    """Substitute in one pass, so that a value which looks like a placeholder stays as it is."""
+    parts, done = [], 0
+    for placeholder in placeholders(template):
+        if placeholder.column in row:
+            value = row[placeholder.column]
+            raw = placeholder.column in html_columns
+            parts += [
+                template[done : placeholder.start],
+                value if raw else _escape(value, placeholder),
+            ]
+            done = placeholder.end
+    return "".join([*parts, template[done:]])
+
+
+def _within(template: str, start: int, end: int, place: Place) -> Iterator[Placeholder]:
+    for match in _PLACEHOLDER.finditer(template, start, end):
+        yield Placeholder(match[1], match.start(), match.end(), place)
+
+
+def _in_markup(template: str, markup: re.Match[str]) -> Iterator[Placeholder]:
+    """Yield the outer places first: a later placeholder at the same offset replaces an earlier."""
+    if markup["opening"]:
+        yield from _within(template, *markup.span("opening"), "attribute")
+        if not _MARKUP_SCRIPT.search(markup["opening"]):
+            yield from _in_script(template, *markup.span("code"))
+    elif markup["tag"]:
+        yield from _within(template, *markup.span(), "attribute")
+        for handler in _HANDLER.finditer(template, *markup.span()):
+            for placeholder in _in_script(template, *handler.span(handler.lastindex or 0)):
+                yield placeholder._replace(in_handler=True)
+
+
+def _in_script(template: str, start: int, end: int) -> Iterator[Placeholder]:
+    yield from _within(template, start, end, "script")
+    for literal in _JS_LITERAL.finditer(template, start, end):
+        place: Place = "backticks" if literal[0].startswith("`") else "string"
+        yield from _within(template, *literal.span(), place)
+
+
+def _escape(value: str, placeholder: Placeholder) -> str:
+    if placeholder.place == "text":
+        return html.escape(value)
+    if placeholder.place == "attribute":
+        return _as_attribute(value)
+    code = _as_expression(value) if placeholder.place == "script" else _as_string(value)
+    return _as_attribute(code) if placeholder.in_handler else code
+
+
+def _as_attribute(value: str) -> str:
+    # Spaces too, for the attribute may have no quotes round it.
+    return re.sub(r"""[\s&<>"'`=]""", lambda match: f"&#{ord(match[0])};", value)
+
+
+def _as_string(value: str) -> str:
+    return re.sub(r"""[\x00-\x1f\\"'`<>&$/\u2028\u2029]""", _unicode_escape, value)
+
+
+def _as_expression(value: str) -> str:
+    """Outside quotes, JSON stands as itself, and anything else becomes a string."""
+    try:
+        json.loads(value)
+    except (ValueError, RecursionError):
+        return f'"{_as_string(value)}"'
+    return re.sub(r"[<>&'`\u2028\u2029]", _unicode_escape, value)
+
+
+def _unicode_escape(match: re.Match[str]) -> str:
+    return f"\\u{ord(match[0]):04x}"

@@ -1,0 +1,59 @@
+"""What a sample project holds."""
+
+import io
+import zipfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from textwrap import dedent
+from typing import Any
+
+from annoplatform.kinds import KINDS, Kind, UnitEstimate
+
+GOLD_EVERY = 7
+
+
+@dataclass(frozen=True)
+class Sample:
+    kind: str
+    name: str
+    question: str
+    instructions: str  # Markdown
+    config: dict[str, Any]  # cleaned
+    rows: list[dict[str, str]]  # as a CSV file holds them, with `id` and `gold`
+    truth: dict[str, Any]  # the right answer, by the row's id
+    media: Callable[[], dict[str, bytes]] | None = None  # draws the files that the rows name
+
+    def make_kind(self) -> Kind:
+        return KINDS[self.kind](self.config)
+
+    def media_zip(self) -> bytes | None:
+        if self.media is None:
+            return None
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for name, content in self.media().items():
+                archive.writestr(name, content)
+        return packed.getvalue()
+
+
+def make_sample(
+    kind_name: str,
+    name: str,
+    question: str,
+    instructions: str,
+    config: dict[str, Any],
+    examples: Iterable[tuple[dict[str, str], Any]],
+    media: Callable[[], dict[str, bytes]] | None = None,
+) -> Sample:
+    """Number the (row, right answer) pairs, and make every seventh one gold."""
+    config = KINDS[kind_name].clean_config(config)
+    kind = KINDS[kind_name](config)
+    rows, truth = [], {}
+    for number, (row, answer) in enumerate(examples, start=1):
+        truth[str(number)] = answer = kind.clean_answer(answer, row)
+        estimates = [UnitEstimate(label or "", 1.0) for label in kind.labels(answer, row)]
+        gold = kind.consensus(row, estimates) if number % GOLD_EVERY == 3 else ""
+        rows.append({"id": str(number), **row, "gold": gold})
+    return Sample(
+        kind_name, name, question, dedent(instructions).strip(), config, rows, truth, media
+    )

@@ -1,0 +1,80 @@
+"""Named fields typed from a picture or a recording. An answer maps each field to its text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rapidfuzz.distance import Levenshtein
+
+from annoplatform.kinds.base import Kind, Row, UnitEstimate, UnitLabels
+from annoplatform.kinds.fields import (
+    by_field,
+    clean_text,
+    plain_words,
+    read_fields,
+    text_label,
+    write_fields,
+)
+from annoplatform.kinds.settings import Setting
+
+CLOSE_ENOUGH = 0.9  # one wrong character in ten
+
+
+class Transcription(Kind):
+    name = "transcription"
+    title = "Transcription"
+    summary = "Type one or several named fields from a zoomable picture or an audio clip."
+    items_per_hit = 3
+    content = ("media_column", "media")
+    settings = (
+        Setting(
+            "media_column",
+            "Column with the picture or recording",
+            "column",
+            help="An address, or a file name in the zip. By default, “media”.",
+        ),
+        Setting(
+            "medium",
+            "It holds",
+            "option",
+            default="image",
+            options=(("image", "Pictures"), ("audio", "Audio")),
+        ),
+        Setting("fields", "Fields to type", "lines", help="One a line.", default=("text",)),
+    )
+
+    @property
+    def fields(self) -> list[str]:
+        return self.config["fields"]
+
+    @property
+    def model(self) -> str:
+        return "text"
+
+    def media_columns(self, row: Row) -> dict[str, str]:
+        return {self.content_column(row): self.config["medium"]}
+
+    def units(self, row: Row) -> list[str]:
+        self.content_cell(row)
+        return list(self.fields)
+
+    def unit_columns(self, row: Row) -> dict[str, list[Any]]:
+        return {"facet": list(self.fields)}
+
+    def clean_answer(self, value: Any, row: Row) -> dict[str, str]:
+        return {name: clean_text(text) for name, text in by_field(value, self.fields).items()}
+
+    def labels(self, value: Any, row: Row) -> UnitLabels:
+        return [text_label(value[name]) if name in value else None for name in self.fields]
+
+    def parse_cell(self, text: str, row: Row) -> dict[str, str]:
+        return {name: clean_text(part) for name, part in read_fields(text, self.fields).items()}
+
+    def consensus(self, row: Row, estimates: Sequence[UnitEstimate]) -> str:
+        return write_fields(self.fields, [estimate.label for estimate in estimates])
+
+    def agrees(self, label: str, gold: str) -> bool:
+        given, known = plain_words(label), plain_words(gold)
+        # A wrong digit is another date or sum, however long the text around it.
+        if [c for c in given if c.isdigit()] != [c for c in known if c.isdigit()]:
+            return False
+        return Levenshtein.normalized_similarity(given, known) >= CLOSE_ENOUGH

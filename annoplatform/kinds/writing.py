@@ -1,0 +1,111 @@
+"""Texts written to a prompt, one for each field. Other workers judge them in a linked project.
+
+An answer is {"texts": {field: text}, "pasted": {field: characters pasted}}, or just the texts.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from annoplatform.errors import InputError
+from annoplatform.kinds.base import MEDIA_SETTINGS, Kind, Row, UnitEstimate, UnitLabels, bad_answer
+from annoplatform.kinds.fields import by_field, clean_text, plain_words, read_fields, write_fields
+from annoplatform.kinds.settings import Setting
+from annoplatform.kinds.tokeniser import tokenise
+
+NO_FIT = "none of these"
+MAX_JUDGES = 25
+
+
+class Writing(Kind):
+    name = "writing"
+    title = "Writing"
+    summary = "Write to a prompt. Other workers verify each text in a linked project."
+    items_per_hit = 3
+    settings = (
+        Setting(
+            "fields",
+            "Texts to write for each item",
+            "lines",
+            help="One a line, such as “right ending” and “wrong ending”. "
+            "Of several, the judges must recognise which one a text is.",
+            default=("text",),
+        ),
+        Setting("min_words", "Fewest words in a text", "number", default=3),
+        Setting("judges", "Judges for each text", "number", default=3),
+        Setting(
+            "verification_question",
+            "Question for the judges",
+            "text",
+            help="By default they are asked whether, or how, the text fits its prompt.",
+        ),
+        *MEDIA_SETTINGS,
+    )
+
+    @property
+    def fields(self) -> list[str]:
+        return self.config["fields"]
+
+    @property
+    def model(self) -> None:
+        return None
+
+    def check_settings(self) -> None:
+        for name, most in (("min_words", 10_000), ("judges", MAX_JUDGES)):
+            if type(self.config[name]) is not int or not 1 <= self.config[name] <= most:
+                raise InputError(f"{name} must be a whole number from 1 to {most:,}.", field=name)
+        if NO_FIT in self.fields:
+            raise InputError(f"“{NO_FIT}” is kept for the judges.", field="fields")
+
+    def units(self, row: Row) -> list[str]:
+        return list(self.fields)
+
+    def clean_answer(self, value: Any, row: Row) -> dict[str, Any]:
+        pasted = None
+        if isinstance(value, Mapping) and isinstance(value.get("texts"), Mapping):
+            value, pasted = value["texts"], value.get("pasted")
+        texts = {name: clean_text(text) for name, text in by_field(value, self.fields).items()}
+        for name, text in texts.items():
+            if count_words(text) < self.config["min_words"]:
+                raise bad_answer(f"“{name}” needs at least {self.config['min_words']} words.")
+        counts = pasted if isinstance(pasted, Mapping) else {}
+        return {
+            "texts": texts,
+            "pasted": {
+                name: min(counts[name], len(text))
+                for name, text in texts.items()
+                if type(counts.get(name)) is int and counts[name] > 0
+            },
+        }
+
+    def labels(self, value: Any, row: Row) -> UnitLabels:
+        return [value["texts"].get(name, "").strip() or None for name in self.fields]
+
+    def parse_cell(self, text: str, row: Row) -> dict[str, Any]:
+        parts = read_fields(text, self.fields)
+        return {"texts": {name: clean_text(part) for name, part in parts.items()}, "pasted": {}}
+
+    def consensus(self, row: Row, estimates: Sequence[UnitEstimate]) -> str:
+        return write_fields(self.fields, [estimate.label for estimate in estimates])
+
+    def agrees(self, label: str, gold: str) -> bool:
+        """Gold is one good text among many, so a text fails only by being too short."""
+        return count_words(label) >= self.config["min_words"]
+
+    @property
+    def verification_choices(self) -> list[str]:
+        return [*self.fields, NO_FIT] if len(self.fields) > 1 else ["yes", "no"]
+
+    def verdict_wanted(self, field: str) -> str:
+        """The judges' choice that verifies a text written for this field."""
+        return field if len(self.fields) > 1 else "yes"
+
+    def verification_question(self, question: str) -> str:
+        if self.config["verification_question"]:
+            return self.config["verification_question"]
+        if len(self.fields) > 1:
+            return "Which of these is the written text?"
+        return f"Does the written text do what was asked: “{question}”?"
+
+
+def count_words(text: str) -> int:
+    return len(tokenise(plain_words(text)).tokens)
