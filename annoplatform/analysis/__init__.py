@@ -1,0 +1,24 @@
+"""Evaluating systems, preparing training data and checking a corpus against a gold sample.
+
+Audits of written data are in `annoplatform.analysis.audit`, which loads scikit-learn.
+"""
+
+from annoplatform.analysis.comparison import Comparison, compare
+from annoplatform.analysis.corpus import Corpus
+from annoplatform.analysis.evaluation import Evaluation, evaluate
+from annoplatform.analysis.gold_sample import SampleCheck, check_sample
+from annoplatform.analysis.training import draw_corpora, folds, split, weighted_examples
+
+__all__ = [
+    "Comparison",
+    "Corpus",
+    "Evaluation",
+    "SampleCheck",
+    "check_sample",
+    "compare",
+    "draw_corpora",
+    "evaluate",
+    "folds",
+    "split",
+    "weighted_examples",
+]

@@ -1,0 +1,74 @@
+"""What a random sample with known labels says about the corpus that it was drawn from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annoplatform.analysis.estimates import TAILS, Estimate, proportion
+from annoplatform.errors import InputError
+
+
+@dataclass(frozen=True)
+class SampleCheck:
+    """`claimed_accuracy` is the model's own mean confidence on the sampled items."""
+
+    size: int
+    right: int
+    accuracy: Estimate
+    prevalence: dict[str, Estimate]
+    claimed_accuracy: float | None
+
+    @property
+    def overconfident(self) -> bool:
+        return self.claimed_accuracy is not None and self.claimed_accuracy > self.accuracy.high
+
+
+def check_sample(
+    gold: Sequence[str],
+    estimated: Sequence[str],
+    *,
+    confidence: Sequence[float] | None = None,
+    classes: Sequence[str] = (),
+    clusters: Sequence[int] | None = None,
+) -> SampleCheck:
+    """Estimate a corpus's accuracy and prevalence without trusting any annotator model.
+
+    The items must be drawn at random, and `estimated` made without sight of their gold.
+    Where one drawn item has several units, such as tokens, `clusters` numbers each unit's item:
+    units of one item tend to be wrong together, which widens the intervals.
+    """
+    if len(gold) != len(estimated):
+        raise InputError(f"There are {len(gold)} gold labels but {len(estimated)} estimates.")
+    if not len(gold):
+        raise InputError("The sample has no gold labels yet.")
+    known = np.array(gold, dtype=object)
+    right = known == np.array(estimated, dtype=object)
+    names = classes or sorted(set(gold))
+    return SampleCheck(
+        size=len(gold),
+        right=int(right.sum()),
+        accuracy=_share(right, clusters),
+        prevalence={name: _share(known == name, clusters) for name in names},
+        claimed_accuracy=None if confidence is None else float(np.mean(confidence)),
+    )
+
+
+def sample_size(margin: float, accuracy: float = 0.5) -> int:
+    """How many items pin a share near `accuracy` down to plus or minus `margin`, 19 times in 20."""
+    from scipy.special import ndtri
+
+    return int(np.ceil(accuracy * (1 - accuracy) * (ndtri(TAILS[1]) / margin) ** 2))
+
+
+def _share(hits: np.ndarray, clusters: Sequence[int] | None) -> Estimate:
+    """A share of units, its interval set by the effective sample size (Korn and Graubard)."""
+    if clusters is None:
+        return proportion(int(hits.sum()), len(hits))
+    cluster = np.unique(clusters, return_inverse=True)[1]
+    share, count = float(hits.mean()), cluster.max() + 1
+    residuals = np.bincount(cluster, weights=hits - share)
+    variance = (residuals**2).sum() / len(hits) ** 2 * count / max(count - 1, 1)
+    effective = min(share * (1 - share) / variance, len(hits)) if variance > 1e-12 else count
+    bounds = proportion(share * effective, effective)
+    return Estimate(share, bounds.low, bounds.high)
