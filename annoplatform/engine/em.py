@@ -6,14 +6,18 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from annoplatform.engine.arrays import Floats, normalize, safe_log, softmax
+from annoplatform.engine.encoding import locate
 from annoplatform.engine.labels import Labels
 from annoplatform.engine.problem import Problem
+from annoplatform.errors import InputError
 
 State = TypeVar("State")
 
 # A trusted worker starts as if seen to be right on 95% of 100 items of each class.
 TRUSTED_ACCURACY = 0.95
 TRUSTED_WEIGHT = 100.0
+
+_MOST_CELLS = 20_000_000
 
 
 class Outcome(NamedTuple, Generic[State]):
@@ -96,9 +100,30 @@ def one_coin(accuracy: float | Floats, n_classes: int) -> Floats:
 
 
 def trusted_counts(problem: Problem) -> Floats:
-    """The prior counts that trust adds. Returns (workers, true class, given label)."""
+    """The prior counts that trust and earlier records add. Returns (workers, true class, given label)."""
     counts = TRUSTED_WEIGHT * one_coin(TRUSTED_ACCURACY, len(problem.labels.classes))
-    return problem.trusted[:, None, None] * counts
+    counts = problem.trusted[:, None, None] * counts
+    found = locate(problem.labels.workers, problem.worker_priors)
+    for place, record in zip(found, problem.worker_priors.values(), strict=True):
+        if place >= 0:
+            counts[place] += record
+    return counts
+
+
+def has_few_classes(labels: Labels) -> bool:
+    """Whether confusion matrices and a probability for every class fit in memory."""
+    n_classes = len(labels.classes)
+    cells = n_classes * (n_classes * len(labels.workers) + len(labels.items))
+    return cells <= max(_MOST_CELLS, 10 * len(labels))
+
+
+def require_few_classes(problem: Problem) -> None:
+    if not has_few_classes(problem.labels):
+        raise InputError(
+            f"There are {len(problem.labels.classes):,} distinct labels, too many for the model "
+            f"{problem.model!r}. Use 'text' for free text, 'scalar' for numbers, or 'auto'.",
+            field="model",
+        )
 
 
 def starting_posterior(problem: Problem) -> Floats:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from annoplatform.engine import summaries
+from annoplatform.engine.arrays import Floats
 from annoplatform.engine.encoding import as_text, locate
 from annoplatform.engine.labels import Labels
 from annoplatform.engine.models import MODELS, Model
@@ -23,6 +24,7 @@ def fit(
     *,
     gold: Mapping[Any, Any] | None = None,
     trusted: Iterable[Any] = (),
+    worker_priors: Mapping[Any, Floats] | None = None,
     seed: int = 0,
     max_iter: int | None = None,
     tol: float | None = None,
@@ -36,6 +38,7 @@ def fit(
     """Estimate each item's true label and each worker's accuracy.
 
     gold: known labels by item id. trusted: ids of workers known to be accurate.
+    worker_priors: by worker id, (true class, given label) counts from earlier work.
     max_iter, tol: limits on EM; `tol=0` runs every iteration.
     warm_start: an earlier fit's parameters; ignored if its model or classes differ.
     sample: True for Gibbs sampling where the model has it, False for the fast fit.
@@ -53,6 +56,7 @@ def fit(
         model,
         gold=known,
         trusted_ids=(trusted,) if isinstance(trusted, str) else tuple(trusted),
+        worker_priors=_checked_priors(worker_priors, len(labels.classes)),
         seed=seed,
         max_iter=max_iter,
         tol=tol,
@@ -118,6 +122,15 @@ def _known_gold(labels: Labels, gold: Mapping[Any, Any] | None) -> dict[Any, str
     texts = [as_text(label) for label, at in zip(given.values(), positions, strict=True) if at >= 0]
     ids = labels.items[positions[positions >= 0]].tolist()
     return {item: text for item, text in zip(ids, texts, strict=True) if text is not None}
+
+
+def _checked_priors(priors: Mapping[Any, Floats] | None, n_classes: int) -> dict[Any, Floats]:
+    checked = {worker: np.asarray(counts, float) for worker, counts in (priors or {}).items()}
+    for worker, counts in checked.items():
+        if counts.shape != (n_classes, n_classes) or not 0 <= counts.min() <= counts.max() < np.inf:
+            message = f"The prior of worker {worker!r} must be {n_classes} × {n_classes} counts."
+            raise InputError(message, field="worker_priors")
+    return checked
 
 
 def _can_start_from(parameters: Parameters | None, model: str, labels: Labels) -> bool:

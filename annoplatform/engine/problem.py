@@ -22,6 +22,7 @@ class Problem:
     model: str = "auto"
     gold: dict[Any, str] = field(default_factory=dict)  # only items that are in `labels`
     trusted_ids: tuple[Any, ...] = ()
+    worker_priors: Mapping[Any, Floats] = field(default_factory=dict)  # id -> (true, given)
     seed: int = 0
     max_iter: int | None = None
     tol: float | None = None
@@ -47,6 +48,13 @@ class Problem:
         """(workers,)"""
         found = locate(self.labels.workers, self.trusted_ids)
         return np.isin(np.arange(len(self.labels.workers)), found)
+
+    @cached_property
+    def informed(self) -> Bools:
+        """(items,) Those with a label or gold. The others say nothing of the prevalence."""
+        informed = self.labels.per_item > 0
+        informed[self.gold_items] = True
+        return informed
 
     def clamp(self, posterior: Floats) -> Floats:
         """Make the gold items' rows of (items, classes) certain, in place."""

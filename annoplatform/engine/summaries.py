@@ -136,12 +136,20 @@ def categorical_fit(
         counts = em.expected_confusions(labels, posterior) + em.trusted_counts(problem)
         counts += 2 * em.one_coin(0.7, len(labels.classes))
     if "prevalence" not in fields:
-        informed = labels.per_item > 0
-        informed[problem.gold_items] = True
-        fields["prevalence"] = prevalence_estimate(posterior[informed])
+        fields["prevalence"] = prevalence_estimate(posterior[problem.informed])
     prevalence = fields["prevalence"].mean
     if "workers" not in fields:
         fields["workers"] = worker_estimates(labels, counts, prevalence)
     if "parameters" not in fields:
         fields["parameters"] = confusion_parameters(problem, normalize(counts), prevalence)
     return build_fit(problem, item_estimates(labels, posterior), **fields)
+
+
+def normal_interval(mean: Floats, sd: Floats) -> Interval[Floats]:
+    margin = special.ndtri(TAILS[1]) * sd
+    return Interval(mean, mean - margin, mean + margin)
+
+
+def interval_columns(name: str, interval: Interval[Floats]) -> dict[str, Floats]:
+    """Columns for `item_details` or `worker_details`."""
+    return {name: interval.mean, f"{name}_low": interval.low, f"{name}_high": interval.high}

@@ -1,5 +1,11 @@
 """The default model."""
 
-from annoplatform.engine.models.hierarchical import fit
+from dataclasses import replace
 
-__all__ = ["fit"]
+from annoplatform.engine.models import hierarchical
+from annoplatform.engine.problem import Problem
+from annoplatform.engine.results import Fit
+
+
+def fit(problem: Problem) -> Fit:
+    return hierarchical.fit(replace(problem, sample=bool(problem.sample)))

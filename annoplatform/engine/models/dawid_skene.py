@@ -12,11 +12,13 @@ from annoplatform.engine.results import Fit
 
 def fit(problem: Problem, *, smoothing: float = 0.01) -> Fit:
     """`smoothing` is added to every count, so that no label is impossible."""
+    em.require_few_classes(problem)
     prior = em.trusted_counts(problem) + smoothing
+    informed = problem.informed.astype(float)
 
     def step(posterior: Floats) -> Floats:
         confusion = normalize(em.expected_confusions(problem.labels, posterior) + prior)
-        return em.class_posterior(problem, confusion, posterior.mean(axis=0))
+        return em.class_posterior(problem, confusion, normalize(informed @ posterior))
 
     outcome = em.iterate(problem, step, em.starting_posterior(problem), lambda state: state)
     counts = em.expected_confusions(problem.labels, outcome.state) + prior

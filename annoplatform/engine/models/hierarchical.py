@@ -1,23 +1,73 @@
-"""Confusion matrices drawn from a learned pool (Carpenter 2008)."""
+"""Confusion matrices drawn from a learned pool (Carpenter 2008).
 
-from annoplatform.engine import em, summaries
+class[item] ~ Categorical(prevalence)
+confusion[worker, class] ~ Dirichlet(scale[class] × mean[class])
+label ~ Categorical(confusion[worker, class[item]])
+
+The full posterior comes from Gibbs sampling. The fast fit is EM, with approximate intervals.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from annoplatform.engine import em, sampling, summaries
 from annoplatform.engine.arrays import Floats, normalize
+from annoplatform.engine.parameters import Parameters
+from annoplatform.engine.pool import Pool, assumed_pool, improve_pool
 from annoplatform.engine.problem import Problem
 from annoplatform.engine.results import Fit
 
 
-def fit(problem: Problem) -> Fit:
+class Estimate(NamedTuple):
+    posterior: Floats  # (items, classes)
+    prevalence: Floats  # (classes,)
+    counts: Floats  # (workers, true class, given label), prior included
+    pool: Pool
+
+
+def fit(problem: Problem, *, chains: int = 4, draws: int | None = None) -> Fit:
+    """`draws` is for each chain; by default there are as many as convergence takes."""
+    em.require_few_classes(problem)
+    if problem.sample is False or len(problem.labels.classes) == 1:
+        estimate, converged, _ = fast_fit(problem)
+        parameters = _parameters(
+            problem, normalize(estimate.counts), estimate.prevalence, estimate.pool
+        )
+        return summaries.categorical_fit(
+            problem, estimate.posterior, estimate.counts, parameters=parameters, converged=converged
+        )
+    start = fast_fit(replace(problem, progress=None)).state.posterior
+    posterior, fields = sampling.sample(problem, start, chains=chains, draws=draws)
+    kept = fields["draws"]
+    pool = Pool(kept.pool_mean.mean(axis=(0, 1)), kept.pool_scale.mean(axis=(0, 1)))
+    parameters = _parameters(problem, fields["workers"].confusion, fields["prevalence"].mean, pool)
+    items = summaries.item_estimates(problem.labels, posterior)
+    return summaries.build_fit(problem, items, parameters=parameters, **fields)
+
+
+def fast_fit(problem: Problem) -> em.Outcome[Estimate]:
+    labels, prior = problem.labels, em.trusted_counts(problem)
+    informed = problem.informed.astype(float)
+
+    def step(last: Estimate) -> Estimate:
+        counts = em.expected_confusions(labels, last.posterior)
+        pool = improve_pool(last.pool, counts[~problem.trusted])
+        counts += prior + pool.counts
+        prevalence = normalize(informed @ last.posterior + 1)
+        posterior = em.class_posterior(problem, normalize(counts), prevalence)
+        return Estimate(posterior, prevalence, counts, pool)
+
+    warm, pool = problem.warm_start, assumed_pool(len(labels.classes))
+    if warm is not None and "pool_mean" in warm.shared:
+        pool = Pool(warm.shared["pool_mean"], warm.shared["pool_scale"])
+    start = Estimate(em.starting_posterior(problem), np.empty(0), prior, pool)
+    return em.iterate(problem, step, start, lambda state: state.posterior, max_iter=500, tol=1e-3)
+
+
+def _parameters(problem: Problem, confusion: Floats, prevalence: Floats, pool: Pool) -> Parameters:
     labels = problem.labels
-    base = 4 * em.one_coin(0.75, len(labels.classes))
-
-    def pooled(posterior: Floats) -> Floats:
-        counts = em.expected_confusions(labels, posterior)
-        return counts + 6 * normalize(counts.sum(axis=0) + base) + em.trusted_counts(problem)
-
-    def step(posterior: Floats) -> Floats:
-        prevalence = normalize(posterior.sum(axis=0) + 1)
-        return em.class_posterior(problem, normalize(pooled(posterior)), prevalence)
-
-    outcome = em.iterate(problem, step, em.starting_posterior(problem), lambda state: state)
-    counts = pooled(outcome.state)
-    return summaries.categorical_fit(problem, outcome.state, counts, converged=outcome.converged)
+    by_worker = {"confusion": np.concatenate([confusion, pool.mean[None]])}
+    shared = {"prevalence": prevalence, "pool_mean": pool.mean, "pool_scale": pool.scale}
+    return Parameters(problem.model, labels.classes, labels.workers, by_worker, shared)
