@@ -1,0 +1,147 @@
+"""All that is derived from a fit, as one JSON object whose size does not grow with the data.
+
+summary.json holds it, report.html is drawn from it, and a run stores it for the dashboards.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from annoplatform.analysis.estimates import proportion
+from annoplatform.analysis.results import Row, plain, summary
+from annoplatform.engine import MODELS, Fit
+from annoplatform.engine.arrays import Bools, Floats, normalize
+from annoplatform.engine.derived import agreement, check_fit, coding_standard, corpus_accuracy
+from annoplatform.engine.derived.agreement import Level
+from annoplatform.engine.derived.confusions import confusion_matrices, has_classes
+from annoplatform.engine.derived.gold import contradicted, held_out_gold
+from annoplatform.engine.derived.workers import busiest_share
+from annoplatform.engine.problem import Columns
+from annoplatform.engine.summaries import rate_classes
+
+_MAX_SUSPECTS = 200
+_MAX_DRAWN_CLASSES = 30
+_MAX_TRACED_CLASSES = 4
+_TRACE_POINTS = 250
+_MATRICES = 5
+
+
+def findings(fit: Fit, *, item_data: Columns | None = None, seed: int = 0) -> Row:
+    """`item_data` is what the fit was given."""
+    return quick_findings(fit, seed=seed) | slow_findings(fit, item_data=item_data, seed=seed)
+
+
+def quick_findings(fit: Fit, *, seed: int = 0) -> Row:
+    """The part that is cheap enough to follow every live refit."""
+    return summary(fit) | plain(
+        {
+            "corpus_accuracy": corpus_accuracy(fit),
+            "standard": coding_standard(fit, seed=seed),
+            "busiest_tenth": busiest_share(fit.workers.n_labels),
+            "convergence": _convergence(fit),
+        }
+    )
+
+
+def slow_findings(fit: Fit, *, item_data: Columns | None = None, seed: int = 0) -> Row:
+    """The part that takes several passes over the labels."""
+    return plain(
+        {
+            "agreement": agreement(fit.labels, _level(fit)),
+            "fit_check": check_fit(fit, seed=seed),
+            "gold": _gold(fit, item_data),
+        }
+    )
+
+
+def chart_data(fit: Fit) -> Row:
+    """What the figures need beyond the findings; too bulky to be of use in summary.json."""
+    labelled = fit.labels.per_item > 0
+    if MODELS[fit.model].scale == "numbers" and fit.sd is not None:
+        items = {"sd_histogram": _histogram(fit.sd[labelled])}
+    else:
+        least = 0.5 if fit.confidence[labelled].min() >= 0.5 else 0
+        items = {"confidence_histogram": _histogram(fit.confidence[labelled], (least, 1))}
+    return plain(items | {"confusions": _confusions(fit), "draws": _draws(fit)})
+
+
+def _level(fit: Fit) -> Level:
+    if MODELS[fit.model].scale == "numbers":
+        return "interval"
+    return "ordinal" if fit.model == "ordinal" else "nominal"
+
+
+def _convergence(fit: Fit) -> Row | None:
+    if (draws := fit.draws) is None:
+        return None
+    return {name: {"r_hat": r_hat, "ess": draws.ess[name]} for name, r_hat in draws.r_hat.items()}
+
+
+def _gold(fit: Fit, item_data: Columns | None) -> Row | None:
+    gold = held_out_gold(fit, item_data=item_data)
+    if gold is None:
+        return None
+    suspects = contradicted(gold)
+    found = {
+        "items": len(gold.items),
+        "n_suspect": len(suspects),
+        "suspect": suspects[:_MAX_SUSPECTS],
+    }
+    if gold.right is not None:
+        found["accuracy"] = proportion(gold.right.sum(), len(gold.right))
+        found["reliability"] = _reliability(gold.confidence, gold.right)
+    if gold.residual is None:
+        return found
+    if gold.right is None:
+        meaning, span = "the gold less the estimate", None
+    elif fit.labels.positive is None:
+        meaning, span = "the probability given to other classes than the gold", (0, 1)
+    else:
+        meaning, span = "the gold, as 1 or 0, less the probability of the positive class", (-1, 1)
+    return found | {"residual": meaning, "residuals": _histogram(gold.residual, span)}
+
+
+def _reliability(confidence: Floats, right: Bools) -> list[Row]:
+    bins = np.minimum((confidence * 10).astype(int), 9)
+    rows = []
+    for number in np.unique(bins):
+        inside = bins == number
+        share = proportion(right[inside].sum(), inside.sum())
+        claimed = {"claimed": confidence[inside].mean(), "items": inside.sum()}
+        rows.append(claimed | {"right": share.mean, "low": share.low, "high": share.high})
+    return rows
+
+
+def _histogram(values: Floats, span: tuple[float, float] | None = None) -> Row:
+    values = values[np.isfinite(values)].round(9)
+    counts, edges = np.histogram(np.clip(values, *span) if span else values, bins=20, range=span)
+    return {"counts": counts, "edges": edges}
+
+
+def _confusions(fit: Fit) -> list[Row]:
+    """The matrix of all labels together, then those of the busiest workers."""
+    if not has_classes(fit) or len(fit.classes) > _MAX_DRAWN_CLASSES:
+        return []
+    matrices, n_labels = confusion_matrices(fit), fit.workers.n_labels
+    pooled = normalize(np.tensordot(n_labels, matrices, axes=1))
+    return [{"worker": None, "n_labels": n_labels.sum(), "matrix": pooled.round(3)}] + [
+        {"worker": fit.workers.ids[j], "n_labels": n_labels[j], "matrix": matrices[j].round(3)}
+        for j in np.argsort(-n_labels, kind="stable")[:_MATRICES]
+    ]
+
+
+def _draws(fit: Fit) -> dict[str, Any]:
+    """Thinned chains of the prevalence and the pool, for the commonest few classes."""
+    if (draws := fit.draws) is None:
+        return {}
+    if rates := rate_classes(fit.labels):
+        shares = [rates["sensitivity"]]
+    else:
+        shares = np.argsort(-draws.prevalence.mean(axis=(0, 1)))[:_MAX_TRACED_CLASSES].tolist()
+        rates = {f"accuracy on “{fit.classes[k]}”": k for k in shares}
+    chains = {f"prevalence of “{fit.classes[k]}”": draws.prevalence[..., k] for k in shares}
+    for name, k in rates.items():
+        chains[f"pool {name}"] = draws.pool_mean[..., k, k]
+        chains[f"pool {name} scale"] = draws.pool_scale[..., k]
+    step = max(draws.prevalence.shape[1] // _TRACE_POINTS, 1)
+    return {name: values[:, ::step].astype(float).round(4) for name, values in chains.items()}

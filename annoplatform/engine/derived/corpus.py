@@ -1,0 +1,28 @@
+"""How accurate the fitted labels are, as a whole."""
+
+import numpy as np
+from scipy import special
+
+from annoplatform.engine.models import MODELS
+from annoplatform.engine.results import Fit, Interval
+
+# Items' errors are not independent: the model itself may be too sure or too modest on a whole
+# corpus. This is the size of that shared error in log odds, as benchmarks/corpus_accuracy.py
+# measures it on real crowds. Without it the interval shrinks to nothing on a large corpus.
+MODEL_ERROR = 0.7
+
+
+def corpus_accuracy(fit: Fit, *, model_error: float = MODEL_ERROR) -> Interval[float] | None:
+    """The expected share of labelled items whose best label is right. None for numbers."""
+    confidence = fit.confidence[fit.labels.per_item > 0]
+    if MODELS[fit.model].scale == "numbers" or not len(confidence):
+        return None
+    n, mean = len(confidence), float(confidence.mean())
+    if len(fit.gold) == len(fit.items):
+        return Interval(mean, mean, mean)
+    # Half an error either way keeps a small unanimous corpus from being called certain.
+    centre = (mean * n + 0.5) / (n + 1)
+    by_chance = (np.sum(confidence * (1 - confidence)) + 0.25) / (n * centre * (1 - centre)) ** 2
+    margin = special.ndtri(0.975) * np.sqrt(by_chance + model_error**2)
+    low, high = special.expit(special.logit(centre) + np.array([-margin, margin]))
+    return Interval(mean, min(float(low), mean), max(float(high), mean))

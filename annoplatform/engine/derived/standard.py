@@ -1,0 +1,166 @@
+"""The coding standard: how well the pool as a whole, and so a new worker, follows it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annoplatform.engine.arrays import Floats, Ints, normalize
+from annoplatform.engine.derived.confusions import (
+    accuracy_of,
+    class_counts,
+    confusion_matrices,
+    draw_rows,
+    has_classes,
+    row_weights,
+    summarise,
+)
+from annoplatform.engine.derived.workers import beta_shapes
+from annoplatform.engine.results import Fit, Interval
+from annoplatform.errors import InputError
+
+RELIABLE_KAPPA = 0.8
+_DRAWS = 2000
+_CELL_BUDGET = 2_000_000
+
+
+@dataclass(frozen=True)
+class CodingStandard:
+    """Every worker counts alike here, however many labels they gave."""
+
+    accuracy: Interval  # the pool's mean
+    spread: float  # the standard deviation of accuracy from worker to worker
+    new_worker: Interval  # the accuracy of one worker not yet seen
+    bias: Interval | None  # sensitivity less specificity, for two classes
+    kappa: Interval | None  # of two workers with the pool's mean behaviour
+    p_reliable: float | None  # Pr(that κ > 0.8)
+    new_pair_kappa: Interval | None  # of two particular workers not yet seen
+    p_new_pair_reliable: float | None
+
+
+@dataclass(frozen=True)
+class VersionComparison:
+    before: CodingStandard
+    after: CodingStandard
+    p_accuracy_higher: float
+    p_kappa_higher: float | None
+
+
+@dataclass(frozen=True)
+class _PoolDraws:
+    accuracy: Floats
+    new_worker: Floats
+    bias: Floats | None = None
+    kappa: Floats | None = None
+    new_pair_kappa: Floats | None = None
+
+
+def coding_standard(fit: Fit, *, seed: int = 0) -> CodingStandard:
+    return _standard(_draw_pool(fit, np.random.default_rng(seed)))
+
+
+def compare_versions(before: Fit, after: Fit, *, seed: int = 0) -> VersionComparison:
+    """Compare two fits, each of the labels given under one version of the instructions."""
+    rng = np.random.default_rng(seed)
+    old, new = _draw_pool(before, rng), _draw_pool(after, rng)
+    p_kappa = None if old.kappa is None or new.kappa is None else _p_above(new.kappa, old.kappa)
+    p_accuracy = _p_above(new.accuracy, old.accuracy)
+    return VersionComparison(_standard(old), _standard(new), p_accuracy, p_kappa)
+
+
+def expected_kappa(first: Floats, second: Floats, prevalence: Floats) -> Floats:
+    """The κ that two confusion matrices imply. Shapes: (..., true, given) and (..., true)."""
+    agree = np.einsum("...t,...tg,...tg->...", prevalence, first, second)
+    margins = [np.einsum("...t,...tg->...g", prevalence, rows) for rows in (first, second)]
+    chance = np.sum(margins[0] * margins[1], axis=-1)
+    return (agree - chance) / np.maximum(1 - chance, 1e-12)
+
+
+def pair_kappa(
+    confusions: Floats, n_labels: Ints, prevalence: Floats, *, seed: int = 0
+) -> Interval:
+    """The κ expected of two workers, who need share no item.
+
+    confusions: (2, true, given); n_labels: (2,); prevalence: (true,).
+    """
+    concentration = confusions * row_weights(n_labels, prevalence)
+    shape = (_n_draws(len(prevalence)), *concentration.shape)
+    rows = draw_rows(np.broadcast_to(concentration, shape), np.random.default_rng(seed))
+    return summarise(expected_kappa(rows[:, 0], rows[:, 1], prevalence))
+
+
+def worker_kappa(fit: Fit, first: object, second: object, *, seed: int = 0) -> Interval:
+    """`pair_kappa` for two of a fit's workers, by id."""
+    if not has_classes(fit):
+        raise InputError("κ from the model needs labels of two or more classes.")
+    position = {worker: index for index, worker in enumerate(fit.workers.ids.tolist())}
+    for worker in (first, second):
+        if worker not in position:
+            raise InputError(f"There is no worker {worker!r} in this fit.", field="worker")
+    pair = [position[first], position[second]]
+    prevalence = normalize(class_counts(fit) + 0.5)
+    return pair_kappa(
+        confusion_matrices(fit)[pair], fit.workers.n_labels[pair], prevalence, seed=seed
+    )
+
+
+def _n_draws(classes: int) -> int:
+    return int(np.clip(_CELL_BUDGET // classes**2, 100, _DRAWS))
+
+
+def _draw_pool(fit: Fit, rng: np.random.Generator) -> _PoolDraws:
+    if not has_classes(fit):
+        alpha, beta = beta_shapes(fit.workers.accuracy)
+        picked = rng.integers(len(alpha), size=_DRAWS)
+        new_worker = rng.beta(alpha[picked], beta[picked])
+        centre = np.mean(fit.workers.accuracy.mean)
+        return _PoolDraws(centre + (new_worker - centre) / np.sqrt(len(alpha)), new_worker)
+
+    confusion, counts = confusion_matrices(fit), class_counts(fit) + 0.5
+    draws = _n_draws(len(counts))
+    prevalence = draw_rows(np.tile(counts, (draws, 1)), rng)
+    weights = row_weights(fit.workers.n_labels, normalize(counts))
+    picked = rng.integers(len(confusion), size=(2, draws))
+    first, second = draw_rows(confusion[picked] * weights[picked], rng)
+    mean = draw_rows(_resampled_means(confusion, draws, rng) * weights.sum(axis=0), rng)
+    bias = None
+    if len(counts) == 2:
+        positive = fit.classes.index(fit.labels.positive or fit.classes[1])
+        bias = mean[:, positive, positive] - mean[:, 1 - positive, 1 - positive]
+    return _PoolDraws(
+        accuracy=accuracy_of(mean, prevalence),
+        new_worker=accuracy_of(first, prevalence),
+        bias=bias,
+        kappa=expected_kappa(mean, mean, prevalence),
+        new_pair_kappa=expected_kappa(first, second, prevalence),
+    )
+
+
+def _resampled_means(confusion: Floats, draws: int, rng: np.random.Generator) -> Floats:
+    """A Bayesian bootstrap: these workers are only a sample of those who might come."""
+    weights = rng.standard_exponential((min(draws, 400), len(confusion)))
+    means = np.tensordot(normalize(weights), confusion, axes=1)
+    return means[np.arange(draws) % len(means)]
+
+
+def _standard(pool: _PoolDraws) -> CodingStandard:
+    def interval(draws: Floats | None) -> Interval | None:
+        return None if draws is None else summarise(draws)
+
+    def p_reliable(draws: Floats | None) -> float | None:
+        return None if draws is None else float(np.mean(draws > RELIABLE_KAPPA))
+
+    return CodingStandard(
+        accuracy=summarise(pool.accuracy),
+        spread=float(pool.new_worker.std()),
+        new_worker=summarise(pool.new_worker),
+        bias=interval(pool.bias),
+        kappa=interval(pool.kappa),
+        p_reliable=p_reliable(pool.kappa),
+        new_pair_kappa=interval(pool.new_pair_kappa),
+        p_new_pair_reliable=p_reliable(pool.new_pair_kappa),
+    )
+
+
+def _p_above(first: Floats, second: Floats) -> float:
+    """Pr(first > second), over every pairing of two independent sets of draws."""
+    return float(np.searchsorted(np.sort(second), first).mean() / len(second))

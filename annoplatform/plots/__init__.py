@@ -1,0 +1,1 @@
+"""Figures and plain sentences from a fit, shared by the dashboards and the offline report."""

@@ -1,0 +1,63 @@
+"""Sections that the dashboards and the offline report show alike."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from annoplatform.plots import checks, posterior, statements, tables
+from annoplatform.plots.panels import Panel, Record, Stat, Table
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    lead: str = ""
+    stats: Sequence[Stat] = ()
+    panels: Sequence[Panel] = ()
+    tables: Sequence[Table] = ()
+    small: bool = False  # many small panels to a row
+
+    def __bool__(self) -> bool:
+        return bool(self.stats or self.panels or self.tables)
+
+
+def present(*parts: T | None) -> list[T]:
+    return [part for part in parts if part]
+
+
+def agreement_section(summary: Record) -> Section:
+    note = (summary.get("agreement") or {}).get("note")
+    return Section("Agreement", note or "", statements.agreement_stats(summary))
+
+
+def model_sections(summary: Record, compared: Iterable[Record] = ()) -> list[Section]:
+    """Whether to believe the model: its fit, its rivals, the gold and the sampler."""
+    draws = summary.get("draws") or {}
+    return present(
+        Section(
+            "Model",
+            statements.fit_check_sentence(summary),
+            panels=checks.fit_check(summary),
+            tables=present(tables.comparison_table(list(compared)), *tables.detail_tables(summary)),
+        ),
+        Section(
+            "Gold",
+            panels=present(checks.reliability(summary), checks.gold_residuals(summary)),
+            tables=present(tables.suspect_gold_table(summary)),
+        ),
+        Section(
+            "Posterior",
+            "The values that the data leave plausible. The narrower, the surer.",
+            panels=posterior.posterior_histograms(draws) + posterior.mean_against_scale(draws),
+            small=True,
+        ),
+        Section(
+            "Traces",
+            "One colour for each chain of the sampler. Converged chains overlap and do not wander.",
+            panels=posterior.traces(draws),
+            tables=present(tables.convergence_table(summary)),
+            small=True,
+        ),
+    )

@@ -1,0 +1,162 @@
+"""A fit's summary in plain words: each statistic with its interval and a sentence."""
+
+from annoplatform.plots.panels import Record, Stat, shortened
+
+_MAX_CLASSES = 12
+
+
+def percent(value: float | None) -> str:
+    """Never rounds to a certainty that is not one."""
+    if value is None:
+        return "–"
+    if 0.9995 <= value < 1:
+        return "> 99.9%"
+    return f"{value:.1%}" if 0 < value < 0.095 or 0.985 <= value < 1 else f"{value:.0%}"
+
+
+def chance(probability: float) -> str:
+    """A probability estimated from draws, which cannot tell rare from impossible."""
+    if probability < 0.01:
+        return "under 1%"
+    return "over 99%" if probability > 0.99 else f"{probability:.0%}"
+
+
+def in_ten(value: float) -> str:
+    if value >= 0.995:
+        return "nearly all"
+    if value < 0.005:
+        return "hardly any"
+    scale = 10 if 0.15 <= value < 0.93 else 100
+    return f"about {round(value * scale)} of {scale}"
+
+
+def rate(name: str, interval: Record, sentence: str) -> Stat:
+    span = f"{percent(interval['low'])} to {percent(interval['high'])}"
+    return Stat(name, percent(interval["mean"]), span, sentence)
+
+
+def coefficient(name: str, interval: Record, sentence: str) -> Stat:
+    span = f"{interval['low']:.2f} to {interval['high']:.2f}"
+    return Stat(name, f"{interval['mean']:.2f}", span, sentence)
+
+
+def lean(bias: float, positive: str) -> str:
+    """What a difference of sensitivity and specificity means, after "lean" or "leans"."""
+    if abs(bias) < 0.05:
+        return "neither way: misses and false alarms are about as likely"
+    if bias > 0:
+        return f"towards “{positive}”: a false alarm is likelier than a miss"
+    return f"away from “{positive}”: a miss is likelier than a false alarm"
+
+
+def corpus_stats(summary: Record) -> list[Stat]:
+    stats = []
+    if accuracy := summary.get("corpus_accuracy"):
+        sentence = f"The model expects {in_ten(accuracy['mean'])} items to have the right label."
+        stats.append(rate("Expected accuracy", accuracy, sentence))
+    if (gold := summary.get("gold")) and gold.get("accuracy"):
+        sentence = f"Of {gold['items']:,} gold items, the crowd alone gets this share right."
+        stats.append(rate("Accuracy on gold", gold["accuracy"], sentence))
+    prevalence = summary.get("prevalence") or {}
+    if summary.get("positive") in prevalence:
+        prevalence = {summary["positive"]: prevalence[summary["positive"]]}
+    commonest = sorted(prevalence, key=lambda name: -prevalence[name]["mean"])[:_MAX_CLASSES]
+    for name, share in prevalence.items():
+        if name in commonest:
+            shown = shortened(name, 40)
+            sentence = f"{in_ten(share['mean']).capitalize()} items are truly “{shown}”."
+            stats.append(rate(f"Prevalence of “{shown}”", share, sentence))
+    return stats
+
+
+def pool_stats(summary: Record) -> list[Stat]:
+    standard, pool = summary.get("standard"), summary.get("pool") or {}
+    if not standard:
+        return []
+    accuracy, positive = pool.get("accuracy") or standard["accuracy"], summary.get("positive")
+    stats = [
+        rate(
+            "Mean accuracy",
+            accuracy,
+            f"The average worker is right on {in_ten(accuracy['mean'])} items.",
+        ),
+        rate(
+            "A new worker",
+            standard["new_worker"],
+            "The accuracy to expect of the next person to join. Workers differ by about "
+            f"{standard['spread'] * 100:.0f} points either way.",
+        ),
+    ]
+    for name, which in (("sensitivity", "are"), ("specificity", "are not")):
+        if name in pool:
+            sentence = f"Right on {in_ten(pool[name]['mean'])} items that {which} “{positive}”."
+            stats.append(rate(f"Mean {name}", pool[name], sentence))
+    if bias := standard["bias"]:
+        stats.append(
+            coefficient("Bias", bias, f"Workers lean {lean(bias['mean'], positive or '')}.")
+        )
+    sentence = "The share of all labels that came from the busiest tenth of the workers."
+    stats.append(Stat("Busiest tenth", percent(summary["busiest_tenth"]), "", sentence))
+    return stats
+
+
+def agreement_stats(summary: Record) -> list[Stat]:
+    stats, standard = [], summary.get("standard") or {}
+    if standard.get("kappa"):
+        stats += [
+            coefficient(
+                "κ from the model",
+                standard["kappa"],
+                "Agreement beyond chance of two average workers; the busy ones count no more than "
+                "the rest. The probability that it is "
+                f"above 0.8, a usual bar, is {chance(standard['p_reliable'])}.",
+            ),
+            coefficient(
+                "κ of two new workers",
+                standard["new_pair_kappa"],
+                "What two people who join next would reach. The probability that it is above "
+                f"0.8 is {chance(standard['p_new_pair_reliable'])}.",
+            ),
+        ]
+    classical = summary.get("agreement")
+    if not classical:
+        return stats
+    for key, name, sentence in [
+        ("raw", "Raw agreement", "How often two labels on one item are the same."),
+        ("cohen", "Cohen's κ", "The mean over pairs of workers, on the items they share."),
+        (
+            "fleiss",
+            "Fleiss's κ",
+            "Agreement beyond chance over all labels: 0 is chance, 1 perfect.",
+        ),
+        ("krippendorff", "Krippendorff's α", f"On the {classical['level']} scale; 0 is chance."),
+    ]:
+        value, reason = classical[key]["value"], classical[key]["reason"]
+        if value is None:
+            stats.append(Stat(name, "undefined", "", f"Because {reason}."))
+        else:
+            stats.append(
+                Stat(name, percent(value) if key == "raw" else f"{value:.2f}", "", sentence)
+            )
+    return stats
+
+
+def fit_check_sentence(summary: Record) -> str:
+    check = summary.get("fit_check")
+    if not check:
+        return "The fit check needs a model of classes, and items with two labels or more."
+    measure = f"χ² {check['chi_square']:.0f} over {len(check['by_count'])} cells"
+    if check["passed"]:
+        return f"The model passes the fit check: it predicts how often workers agree ({measure})."
+    return (
+        f"The model fails the fit check: it misjudges how often workers agree, on "
+        f"{percent(check['misplaced'])} of the items ({measure}). The usual cause is that some "
+        "items are hard for everyone, which easy-items and item-response allow for."
+    )
+
+
+def warnings(summary: Record) -> list[str]:
+    found = list(summary.get("warnings") or [])
+    if summary.get("converged") is False and not any("converge" in text for text in found):
+        found.append("The fit has not converged, so its numbers may still move.")
+    return found

@@ -1,0 +1,222 @@
+"""Figures of workers, from rows with the columns of workers.csv.
+
+A row with a `url` becomes a point that opens it when clicked.
+"""
+
+import math
+from collections.abc import Sequence
+
+from annoplatform.plots.panels import (
+    ACCENT,
+    ACCENT_WASH,
+    MUTED,
+    WARNING,
+    Figure,
+    Panel,
+    Record,
+    axis,
+    column,
+    error_bars,
+    figure,
+    guide,
+    literal,
+    named_axis,
+    percent_axis,
+)
+
+MAX_POINTS = 1500
+MAX_INTERVALS = 40
+_MAX_GOLD_LINES = 40
+
+
+def busiest(rows: Sequence[Record], limit: int) -> list[Record]:
+    return sorted(rows, key=lambda row: -row["n_labels"])[:limit]
+
+
+def sensitivity_specificity(rows: Sequence[Record], pool: Record) -> Panel | None:
+    shown = busiest([row for row in rows if row.get("sensitivity") is not None], MAX_POINTS)
+    if not shown:
+        return None
+    traces = [guide("chance", [0, 1], [1, 0], "dash")]
+    caption = (
+        "Each point is a worker, with an area in step with their labels. The best are at the top "
+        "right; on the dashed line, answers do not depend on the item."
+    )
+    if "sensitivity" in pool and "specificity" in pool:
+        x, y = pool["specificity"]["mean"], pool["sensitivity"]["mean"]
+        traces.append(guide("pool means", [x, x, None, 0, 1], [0, 1, None, y, y], "dot"))
+    if gold := _gold_lines(shown):
+        traces.append(gold)
+        caption += " A line joins a worker's plain count on gold (×) to the estimate."
+    traces += _points(shown, "specificity", "sensitivity")
+    axes = percent_axis("Specificity"), percent_axis("Sensitivity")
+    return Panel(
+        "Sensitivity and specificity",
+        caption + _left_out(shown, rows),
+        figure(traces, *axes, height=420, showlegend=True),
+    )
+
+
+def accuracy_against_volume(rows: Sequence[Record]) -> Panel | None:
+    shown = busiest([row for row in rows if row["n_labels"]], MAX_POINTS)
+    if not shown:
+        return None
+    return Panel(
+        "Accuracy against labels given",
+        "Workers at the bottom right do the most harm: many labels, few of them right."
+        + _left_out(shown, rows),
+        _against(shown, "n_labels", "Labels given"),
+    )
+
+
+def accuracy_against_speed(rows: Sequence[Record]) -> Panel | None:
+    shown = busiest([row for row in rows if row.get("seconds")], MAX_POINTS)
+    if not shown:
+        return None
+    return Panel(
+        "Accuracy against speed",
+        "Fast and accurate is skill. Only the bottom left, fast and wrong, suggests carelessness.",
+        _against(shown, "seconds", "Seconds per item"),
+    )
+
+
+def worker_intervals(rows: Sequence[Record]) -> Panel | None:
+    shown = sorted(busiest(rows, MAX_INTERVALS), key=lambda row: row["accuracy"])
+    if not shown:
+        return None
+    mean, low, high = (column(shown, f"accuracy{end}") for end in ("", "_low", "_high"))
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": mean,
+        "y": list(range(len(shown))),
+        "error_x": error_bars(mean, low, high),
+        "marker": {"color": ACCENT, "size": 7},
+        **_hover(shown),
+    }
+    names = named_axis("", column(shown, "worker"), range=[-1, len(shown)], tickfont={"size": 10})
+    return Panel(
+        "Accuracy of each worker",
+        "The bar is the 95% interval. Where two bars overlap much, the data cannot yet tell "
+        "those workers apart." + _left_out(shown, rows),
+        figure([trace], percent_axis("Accuracy"), names, height=max(200, 70 + 13 * len(shown))),
+    )
+
+
+def confusion_matrix(
+    title: str, caption: str, classes: Sequence[str], matrix: Sequence[Sequence[float]]
+) -> Panel:
+    """matrix: (true, given), each row summing to 1."""
+    names = [literal(name) for name in classes]
+    trace = {
+        "type": "heatmap",
+        "z": [[round(cell, 3) for cell in row] for row in matrix],
+        "text": [[f"true {true}, given {given}" for given in names] for true in names],
+        "hovertemplate": "%{text}: %{z:.0%}<extra></extra>",
+        "texttemplate": "%{z:.0%}" if len(classes) <= 10 else "",
+        "textfont": {"size": 12 if len(classes) <= 6 else 9},
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": [[0, "#eef3fc"], [1, "#1f4fa3"]],
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+    }
+    axes = (
+        named_axis("Label given", classes),
+        named_axis("True class", classes, autorange="reversed"),
+    )
+    height = min(150 + 28 * len(classes), 520)
+    return Panel(title, caption, figure([trace], *axes, height=height))
+
+
+def drift(blocks: Sequence[Record]) -> Panel | None:
+    """blocks: a worker's labels in order, as rows of `end`, `mean`, `low` and `high`."""
+    if len(blocks) < 2:
+        return None
+    mean, low, high = (column(blocks, name) for name in ("mean", "low", "high"))
+    trace = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": column(blocks, "end"),
+        "y": mean,
+        "error_y": error_bars(mean, low, high),
+        "marker": {"color": ACCENT},
+        "hovertemplate": "up to label %{x:,}: %{y:.0%}<extra></extra>",
+    }
+    return Panel(
+        "Drift over time",
+        "Agreement with the consensus in each stretch of work, with 95% intervals. A steady fall "
+        "suggests tiredness or a changed habit; a rise, learning.",
+        figure([trace], axis("Labels so far", rangemode="tozero"), percent_axis("Agreement"), 260),
+    )
+
+
+def _against(rows: Sequence[Record], name: str, title: str) -> Figure:
+    x = axis(title, type="log", dtick="D2", minorloglabels="complete")
+    return figure(
+        _points(rows, name, "accuracy"), x, percent_axis("Accuracy"), 420, showlegend=True
+    )
+
+
+def _points(rows: Sequence[Record], x: str, y: str) -> list[Figure]:
+    most = max(max(column(rows, "n_labels")), 1)
+    doubted = [row for row in rows if (row.get("p_spammer") or 0) > 0.5]
+    others = [row for row in rows if (row.get("p_spammer") or 0) <= 0.5]
+    largest = 30 if len(rows) < 300 else 18
+    groups = [
+        ("workers", others, "circle", ACCENT_WASH, ACCENT),
+        ("likely no better than chance", doubted, "diamond", "rgba(217,98,43,0.45)", WARNING),
+    ]
+    return [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": name,
+            "x": [round(row[x], 4) for row in group],
+            "y": [round(row[y], 4) for row in group],
+            "cliponaxis": False,
+            "marker": {
+                "size": [max(round(largest * math.sqrt(r["n_labels"] / most)), 5) for r in group],
+                "symbol": symbol,
+                "color": fill,
+                "line": {"color": edge, "width": 1},
+            },
+            **_hover(group),
+        }
+        for name, group, symbol, fill, edge in groups
+        if group
+    ]
+
+
+def _hover(rows: Sequence[Record]) -> Figure:
+    return {
+        "text": [
+            f"{literal(row['worker'])}<br>{row['n_labels']:,} labels, {row['accuracy']:.0%} right "
+            f"({row['accuracy_low']:.0%} to {row['accuracy_high']:.0%})"
+            for row in rows
+        ],
+        "hoverinfo": "text",
+        "customdata": [row.get("url") for row in rows],
+    }
+
+
+def _gold_lines(rows: Sequence[Record]) -> Figure | None:
+    counted = [
+        row
+        for row in rows
+        if row.get("gold_sensitivity") is not None and row.get("gold_specificity") is not None
+    ][:_MAX_GOLD_LINES]
+    if not counted:
+        return None
+    x, y = (
+        [value for row in counted for value in (row[f"gold_{rate}"], row[rate], None)]
+        for rate in ("specificity", "sensitivity")
+    )
+    marker = {"symbol": "x-thin", "size": [5, 0, 0] * len(counted)}
+    marker["line"] = {"color": MUTED, "width": 1}
+    return guide("count on gold", x, y, "solid") | {"mode": "lines+markers", "marker": marker}
+
+
+def _left_out(shown: Sequence[Record], rows: Sequence[Record]) -> str:
+    return f" The {len(shown):,} busiest workers are shown." if len(shown) < len(rows) else ""
