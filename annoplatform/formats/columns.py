@@ -1,0 +1,113 @@
+"""The words that people put above their columns, and finding the row that holds them."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from statistics import median_high
+
+from annoplatform.errors import InputError
+from annoplatform.formats.report import listed, quoted
+
+NumberedCells = tuple[int, list[str]]
+
+
+def _ranks(*groups: str, suffixes: Sequence[str] = ()) -> tuple[frozenset[str], ...]:
+    return tuple(
+        frozenset(word + suffix for word in group.split() for suffix in ("", *suffixes))
+        for group in groups
+    )
+
+
+# A word in an earlier group wins over one in a later group. Two from one group are ambiguous.
+ITEM = _ranks(
+    "item",
+    "task example instance unit sample object hit",
+    "question document doc image img sentence subject patient pair tweet case record",
+    "id uid key identifier",
+    suffixes=("id", "no", "number", "name"),
+)
+WORKER = _ranks(
+    "worker",
+    "annotator rater coder judge labeler labeller turker contributor assessor performer",
+    "reviewer user participant observer grader respondent prolificpid completedby",
+    suffixes=("id", "no", "number", "name"),
+)
+LABEL = _ranks(
+    "label labels",
+    "answer response annotation rating judgment judgement vote choice",
+    "class category tag score value grade output decision code transcription",
+)
+GOLD = _ranks("gold golden goldlabel goldanswer truth truelabel groundtruth correctanswer")
+PREDICTION = _ranks("prediction predicted pred predictedlabel")
+SECONDS = _ranks("seconds worktimeinseconds leadtime secondsspent durationseconds")
+TEXT = _ranks("text", "sentence content body tweet review comment word token prompt url")
+# An item's own id is a narrower matter: in a table of items, `task` or `image` is content.
+ID = (
+    frozenset({"id"}),
+    frozenset({"item", "itemid"}),
+    frozenset({"uid", *(word for group in ITEM[1:3] for word in group if word.endswith("id"))}),
+)
+
+_KNOWN_WORDS = frozenset().union(*ITEM, *WORKER, *LABEL, *GOLD, *PREDICTION, *TEXT)
+_PLATFORM_COLUMN = re.compile(r"(input|answer|output|golden|assignment)[.:]", re.IGNORECASE)
+
+
+def key(name: str) -> str:
+    """A column's name without case, spaces and punctuation: `Worker ID` is `workerid`."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def is_header_word(cell: str) -> bool:
+    return len(cell) < 200 and (
+        key(cell) in _KNOWN_WORDS or _PLATFORM_COLUMN.match(cell.strip()) is not None
+    )
+
+
+def find(columns: Sequence[str], name: str) -> str | None:
+    if name in columns:
+        return name
+    return next((column for column in columns if key(column) == key(name) != ""), None)
+
+
+def require(columns: Sequence[str], name: str, option: str | None = None) -> str:
+    column = find(columns, name)
+    if column is None:
+        raise InputError(
+            f"There is no column {quoted(name)}. The columns are {listed(columns)}.",
+            field=option or name,
+        )
+    return column
+
+
+def candidates(columns: Sequence[str], words: Sequence[frozenset[str]]) -> list[str]:
+    """The columns named by the best group of `words` that names any."""
+    keys = [key(column) for column in columns]
+    for group in words:
+        if found := [column for column, word in zip(columns, keys, strict=True) if word in group]:
+            return found
+    return []
+
+
+def first(columns: Sequence[str], words: Sequence[frozenset[str]]) -> str | None:
+    return next(iter(candidates(columns, words)), None)
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def header_position(rows: Sequence[NumberedCells]) -> int:
+    """Which of a table's first non-empty rows is its header. Titles above it are narrower."""
+    widths = [filled(cells) for _, cells in rows]
+    usual = median_high(widths[len(widths) // 2 :])
+    words = [sum(map(is_header_word, cells)) for _, cells in rows[:12]]
+    for position, count in enumerate(words):
+        if count >= min(2, usual) and widths[position] * 2 >= usual:
+            return position
+        if count and widths[position] >= usual:
+            return position
+    for position, (_, cells) in enumerate(rows[:12]):
+        # pandas and R leave the cell above their index empty.
+        if widths[position] + (len(cells) > 1 and not cells[0].strip()) >= usual:
+            return position
+    return next((position for position, width in enumerate(widths[:12]) if width > 1), 0)

@@ -1,0 +1,125 @@
+"""One label for each item: gold, truth, or a system's predictions."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from annoplatform.errors import InputError
+from annoplatform.formats import columns
+from annoplatform.formats.labels import read_labels
+from annoplatform.formats.layouts.base import LabelRecord, ambiguous, not_found
+from annoplatform.formats.loading import by_token
+from annoplatform.formats.options import ReadOptions
+from annoplatform.formats.report import counted, quoted
+from annoplatform.formats.source import Source
+from annoplatform.formats.spelling import Tally, fold
+from annoplatform.formats.table import Table, read_table
+
+
+@dataclass(frozen=True)
+class KnownLabels:
+    labels: dict[str, str]
+    probabilities: dict[str, dict[str, float]]  # From `p_<class>` columns, where there are any.
+    notes: list[str]
+
+
+class KnownColumns:
+    """Which of a table's columns hold the item and its one label."""
+
+    def __init__(self, table: Table, *, predictions: bool = False) -> None:
+        self.table = table
+        names = [name for name in table.columns if name not in table.unnamed] or table.columns
+        self.probabilities = {name[2:]: name for name in names if name.lower().startswith("p_")}
+        names = [name for name in names if name not in self.probabilities.values()]
+        special = (columns.PREDICTION, columns.GOLD)[:: 1 if predictions else -1]
+        label = self._pick("label", names, (*special[0], *columns.LABEL, *special[1]))
+        rest = [name for name in names if name != label]
+        item = self._pick("item", rest, (*columns.ID, *columns.ITEM))
+        if item is None and (len(rest) == 1 if label else table.options.header_row == 0):
+            item = rest[0]
+        if item is None and label and table.unnamed:
+            item = table.columns[0]
+        if item is None:
+            raise not_found("item", table.columns, "; if the first row is data, add --header-row 0")
+        rest = [name for name in rest if name != item]
+        if label is None and len(rest) != 1 and not self.probabilities:
+            raise not_found("label", table.columns)
+        self.item, self.label = item, label or (None if self.probabilities else rest[0])
+        source = quoted(self.label) if self.label else "the likeliest class"
+        table.report.facts.append(f"Item from {quoted(item)}, label from {source}.")
+
+    def _pick(self, role: str, names: list[str], words: Sequence[frozenset[str]]) -> str | None:
+        if wanted := getattr(self.table.options, f"{role}_column"):
+            return columns.require(self.table.columns, wanted, f"{role}_column")
+        found = columns.candidates(names, words)
+        if len(found) > 1:
+            raise ambiguous(role, found)
+        return found[0] if found else None
+
+    def records(self) -> Iterator[tuple[LabelRecord, dict[str, float]]]:
+        report = self.table.report
+        for number, cells in self.table:
+            item = cells[self.item].strip()
+            try:
+                chances = self._chances(cells)
+            except ValueError:
+                report.refuse(number, "a `p_` column holds no probability between 0 and 1")
+                continue
+            likeliest = max(chances, key=chances.__getitem__, default="")
+            label = cells[self.label] if self.label else likeliest
+            if not label.strip():
+                report.leave_out("row", "with no label")
+            elif not item:
+                report.refuse(number, f"the item ({quoted(self.item)}) is empty")
+            else:
+                yield LabelRecord(number, item, "", label), chances
+
+    def _chances(self, cells: dict[str, str]) -> dict[str, float]:
+        given = {name: cells[column].strip() for name, column in self.probabilities.items()}
+        chances = {name: float(text.replace(",", ".")) for name, text in given.items() if text}
+        if not all(math.isfinite(p) and 0 <= p <= 1 + 1e-6 for p in chances.values()):
+            raise ValueError(chances)
+        return chances
+
+
+def read_known(
+    source: Source,
+    options: ReadOptions | None = None,
+    *,
+    classes: Sequence[str] = (),
+    predictions: bool = False,
+) -> KnownLabels:
+    """Read a label for each item, spelled as in `classes` where only case or spaces differ.
+
+    Of a file with both, `predictions` takes the predicted column and not the gold one.
+    """
+    options = options or ReadOptions()
+    table = read_table(source, options)
+    if table.format == "CoNLL":
+        file = read_labels(source, options)
+        table, records = file.table, ((record, {}) for record in by_token(file))
+    else:
+        records = KnownColumns(table, predictions=predictions).records()
+    first: dict[str, LabelRecord] = {}
+    probabilities, tally = {}, Tally()
+    spelled = {fold(name): name for name in classes}
+    for record, chances in records:
+        earlier = first.setdefault(record.item, record)
+        if earlier is record:
+            tally.add(record.label, record.row)
+            if chances:
+                probabilities[record.item] = {
+                    spelled.get(fold(c), c): p for c, p in chances.items()
+                }
+        elif fold(earlier.label) != fold(record.label):
+            table.report.refuse(
+                record.row,
+                f"the item {quoted(record.item)} is {quoted(record.label)} here, "
+                f"and {quoted(earlier.label)} in row {earlier.row}",
+            )
+    spelling = tally.settle(options, classes)
+    labels = {item: label for item, record in first.items() if (label := spelling(record.label))}
+    if not labels:
+        raise InputError("The file holds no labels.", field="file")
+    found = f"Found a label for {counted(len(labels), 'item')}."
+    return KnownLabels(labels, probabilities, [*table.notes, *spelling.notes, found])

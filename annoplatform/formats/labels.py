@@ -1,0 +1,74 @@
+"""A file of labels as a stream of records, whatever its format and layout."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from annoplatform.errors import InputError
+from annoplatform.formats.layouts import detect_layout
+from annoplatform.formats.layouts.base import LabelRecord
+from annoplatform.formats.options import ReadOptions
+from annoplatform.formats.source import Source
+from annoplatform.formats.spelling import Spelling, Tally
+from annoplatform.formats.table import read_table
+
+NO_WORKERS = (
+    "The file names no workers, so nobody can be scored: the plain vote is all that it allows. "
+    "If a column does name them, say which with --worker-column."
+)
+
+
+class LabelFile:
+    """Iterate it for its records. The first use reads the file once to settle the spelling."""
+
+    def __init__(self, source: Source, options: ReadOptions) -> None:
+        self.options = options
+        self.table = read_table(source, options)
+        self.layout = detect_layout(self.table)
+
+    def __iter__(self) -> Iterator[LabelRecord]:
+        spelling = self.spelling
+        for record in self.as_written():
+            label = spelling(record.label)
+            if label == record.label and record.gold is None:
+                yield record
+            elif label:
+                yield record._replace(label=label, gold=spelling(record.gold or "") or None)
+
+    def as_written(self) -> Iterator[LabelRecord]:
+        """One pass, with the labels as the file spells them. Bad rows are raised at its end."""
+        record = None
+        for record in self.layout.records():
+            yield record
+        self.table.report.finish(self.options.skip_bad_rows)
+        if record is None:
+            raise InputError(" ".join(["The file holds no labels.", *self.notes]), field="file")
+
+    @cached_property
+    def spelling(self) -> Spelling:
+        tally = Tally()
+        if self.layout.label_type not in ("spans", "text"):
+            for record in self.as_written():
+                tally.add(record.label, record.row)
+                if record.gold:
+                    tally.add_gold(record.gold, record.row)
+        return settle(tally, self.layout.label_type, self.options)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was understood, and what the last pass left out or merged."""
+        merges = self.spelling.notes if "spelling" in vars(self) else []
+        return [*([] if self.layout.has_workers else [NO_WORKERS]), *self.table.notes, *merges]
+
+
+def read_labels(source: Source, options: ReadOptions | None = None) -> LabelFile:
+    return LabelFile(source, options or ReadOptions())
+
+
+def settle(tally: Tally, declared_type: str | None, options: ReadOptions) -> Spelling:
+    if declared_type in ("spans", "text"):
+        return Spelling(declared_type or "", {}, {}, [])
+    spelling = tally.settle(options)
+    if declared_type == "number" and spelling.label_type == "choice":
+        return replace(spelling, label_type="number")
+    return spelling

@@ -1,0 +1,164 @@
+"""Label Studio's JSON export: tasks, each with its data and its annotations."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from annoplatform.formats import limits
+from annoplatform.formats.jsonstream import as_cell
+from annoplatform.formats.layouts.base import LabelRecord, Layout
+from annoplatform.formats.records import Record
+from annoplatform.formats.report import counted, quoted
+from annoplatform.formats.spans import Span, dump_spans
+from annoplatform.formats.table import Table
+
+_LABEL_TYPES = {
+    "choices": "choice",
+    "labels": "spans",
+    "rating": "number",
+    "number": "number",
+    "textarea": "text",
+}
+
+
+class LabelStudio(Layout):
+    name = "Label Studio"
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        types, targets, unread = self._survey()
+        for kind, count in unread.items():
+            self.report.facts.append(
+                f"Left out {counted(count, 'result')} of the type {quoted(kind)}, "
+                "which is not read."
+            )
+        self.label_column = self.pick_question(list(types))
+        self._type, self._target = types[self.label_column], targets[self.label_column]
+        self.label_type = _LABEL_TYPES[self._type]
+        self.item_column = self.given("item_column")
+        self.report.facts.append(
+            f"Label Studio export: {self._type} from {quoted(self.label_column)}."
+        )
+
+    def _survey(self) -> tuple[dict[str, str], dict[str, str], Counter[str]]:
+        types, targets, unread = {}, {}, Counter[str]()
+        self.has_workers = False
+        for _, task in self.table.records.objects():
+            for annotation in _annotations(task):
+                self.has_workers |= bool(_worker(annotation))
+                for result in _objects(annotation.get("result")):
+                    kind, question = as_cell(result.get("type")), as_cell(result.get("from_name"))
+                    if kind in _LABEL_TYPES:
+                        types.setdefault(question, kind)
+                        targets.setdefault(question, as_cell(result.get("to_name")).lstrip("$"))
+                    else:
+                        unread[kind] += 1
+            if len(types) + len(unread) > limits.COLUMNS:
+                raise limits.exceeded("The file", limits.COLUMNS, "questions")
+        return types, targets, unread
+
+    def records(self) -> Iterator[LabelRecord]:
+        self.report.restart()
+        for number, task in self.table.records.objects():
+            data = task.get("data")
+            if not isinstance(data, dict):
+                self.report.refuse(number, "the task has no `data`")
+                continue
+            cells = {as_cell(name): as_cell(value) for name, value in data.items()}
+            item = cells.get(self.item_column or "") or as_cell(task.get("id")) or str(number)
+            if not _annotations(task):
+                self.report.leave_out("task", "with no annotation")
+            try:
+                yield from self._task(number, item.strip(), task, cells)
+            except (KeyError, TypeError, ValueError) as error:
+                cause = str(error) if isinstance(error, _BadSpan) else "a result is malformed"
+                self.report.refuse(number, f"in task {quoted(item)}, {cause}")
+
+    def _task(
+        self, number: int, item: str, task: Record, data: dict[str, str]
+    ) -> list[LabelRecord]:
+        if self.label_type == "spans":
+            source = self._target if self._target in data else _longest(data)
+            data["text"] = data.pop(source)
+        records, truths = [], set()
+        for annotation in _annotations(task):
+            if annotation.get("was_cancelled") or annotation.get("skipped"):
+                self.report.leave_out("annotation", "that the annotator skipped")
+            elif not (label := self._label(annotation, data)):
+                self.report.leave_out("annotation", "with no answer to this question")
+            else:
+                extra = {
+                    "seconds": as_cell(annotation.get("lead_time")),
+                    "submitted": as_cell(annotation.get("created_at")),
+                }
+                worker = _worker(annotation) or ("unknown" if self.has_workers else "")
+                records.append(LabelRecord(number, item, worker, label, extra, data))
+                if annotation.get("ground_truth") is True:
+                    truths.add(label)
+        if len(truths) > 1:
+            self.report.leave_out("task", "from the gold, where two ground truths differ")
+        gold = truths.pop() if len(truths) == 1 else None
+        return [record._replace(gold=gold) for record in records]
+
+    def _label(self, annotation: Record, data: dict[str, str]) -> str:
+        values = [
+            result["value"]
+            for result in _objects(annotation.get("result"))
+            if as_cell(result.get("from_name")) == self.label_column
+            and result.get("type") == self._type
+        ]
+        if self._type == "labels":  # To mark nothing is an answer too.
+            return dump_spans(span for value in values for span in _spans(value, data["text"]))
+        if self._type == "choices":
+            return "|".join(sorted({c for value in values for c in _texts(value["choices"])}))
+        if self._type == "textarea":
+            return "\n".join(text for value in values for text in _texts(value["text"]))
+        return as_cell(values[-1][self._type]) if values else ""
+
+
+class _BadSpan(ValueError):
+    pass
+
+
+def _objects(value: Any) -> list[Record]:
+    return [part for part in value if isinstance(part, dict)] if isinstance(value, list) else []
+
+
+def _texts(value: Any) -> list[str]:
+    return list(map(as_cell, value if isinstance(value, list) else [value]))
+
+
+def _annotations(task: Record) -> list[Record]:
+    return _objects(task.get("annotations") or task.get("completions"))
+
+
+def _worker(annotation: Record) -> str:
+    who = annotation.get("completed_by")
+    return as_cell(who.get("id") or who.get("email") if isinstance(who, dict) else who)
+
+
+def _longest(data: dict[str, str]) -> str:
+    return "text" if "text" in data else max(data, key=lambda name: len(data[name]))
+
+
+def _spans(value: Record, text: str) -> list[Span]:
+    start, end = _locate(int(value["start"]), int(value["end"]), as_cell(value.get("text")), text)
+    return [Span(start, end, label) for label in _texts(value["labels"])]
+
+
+def _locate(start: int, end: int, marked: str, text: str) -> tuple[int, int]:
+    """Some versions count UTF-16 units, or CR LF as one; the marked text tells which."""
+    wanted = marked.replace("\\n", "\n").split()
+    inside = 0 <= start <= end <= len(text)
+    if inside and (not marked or text[start:end].replace("\\n", "\n").split() == wanted):
+        return start, end
+    units = text.encode("utf-16-le")
+    short = text.replace("\r\n", "\n")
+    for convert in (
+        lambda offset: len(units[: 2 * offset].decode("utf-16-le", "ignore")),
+        lambda offset: offset + text.count("\r\n", 0, offset + short.count("\n", 0, offset)),
+    ):
+        low, high = convert(start), convert(end)
+        if start >= 0 and wanted and text[low:high].split() == wanted:
+            return low, min(high, len(text))
+    raise _BadSpan(f"the span {start} to {end} does not hold {quoted(marked)}")

@@ -1,0 +1,211 @@
+"""Spreadsheets of labels: long, with a row for each label, or wide, with a column a worker."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from annoplatform.formats import columns
+from annoplatform.formats.guard import is_plain_number
+from annoplatform.formats.layouts.base import NOTHING, LabelRecord, Layout, ambiguous, not_found
+from annoplatform.formats.report import listed, quoted
+from annoplatform.formats.spelling import MISSING, fold
+from annoplatform.formats.table import Table
+
+# Columns that describe a label and not its item. Our own exports write them.
+_LABEL_FACTS = ("submitted", "assignment", "source", "counted", "stopped", "machine", "status")
+_NO_HEADER = "; if the first row is data, add --header-row 0"
+
+
+class _Plain(Layout):
+    def column_for(self, role: str, words: Sequence[frozenset[str]]) -> str | None:
+        if given := self.given(f"{role}_column"):
+            return given
+        found = columns.candidates(self.free_columns(), words)
+        ids = [name for name in found if columns.key(name).endswith("id")]
+        if len(found) > 1 and len(ids) != 1:
+            raise ambiguous(role, found)
+        return next(iter(ids or found), None)
+
+    def free_columns(self) -> list[str]:
+        taken = {self.item_column, self.worker_column, self.label_column}
+        taken |= {self.given(f"{role}_column") for role in ("item", "worker", "label")}
+        return [name for name in self.table.columns if name not in taken]
+
+    def positions(self, names: Sequence[str]) -> list[tuple[str, int]]:
+        places = {name: index for index, name in enumerate(self.table.columns)}
+        return [(name, places[name]) for name in names]
+
+    def position(self, name: str | None) -> int | None:
+        return None if name is None else self.table.columns.index(name)
+
+
+class Long(_Plain):
+    name = "long form"
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self.worker_column = self.column_for("worker", columns.WORKER)
+        self.label_column = self.column_for("label", columns.LABEL)
+        self.item_column = self.column_for("item", (*columns.ITEM, *columns.TEXT))
+        self._fill_in_roles()
+        self.has_workers = self.worker_column is not None
+        free = [name for name in self.free_columns() if name not in table.unnamed]
+        self._gold = columns.first(free, columns.GOLD)
+        facts = {name: columns.find(free, name) for name in _LABEL_FACTS}
+        facts["seconds"] = columns.first(free, columns.SECONDS)
+        self._facts = {fact: table.columns.index(name) for fact, name in facts.items() if name}
+        self._data = self.positions([n for n in free if n not in (self._gold, *facts.values())])
+        roles = {"item": self.item_column, "worker": self.worker_column}
+        roles |= {"label": self.label_column, "gold": self._gold}
+        said = ", ".join(f"{role} from {quoted(name)}" for role, name in roles.items() if name)
+        self.report.facts.append(f"One label a row: {said}.")
+
+    def _fill_in_roles(self) -> None:
+        names = self.table.columns
+        if self.options.header_row == 0 and len(names) == 3:
+            for role in ("item_column", "worker_column", "label_column"):
+                setattr(self, role, getattr(self, role) or self.free_columns()[0])
+        free = [name for name in self.free_columns() if name not in self.table.unnamed]
+        if self.worker_column and len(free) == 1:  # With two of three known, the last is plain.
+            if self.item_column and not self.label_column:
+                self.label_column = free[0]
+            elif self.label_column and not self.item_column:
+                self.item_column = free[0]
+        if not self.item_column:
+            raise not_found("item", names, _NO_HEADER)
+        if not self.label_column:
+            raise not_found("label", names, "; for a column per worker, add --layout wide")
+
+    def records(self) -> Iterator[LabelRecord]:
+        place = self.table.columns.index
+        item_at, label_at = place(self.item_column or ""), place(self.label_column or "")
+        worker_at, gold_at = self.position(self.worker_column), self.position(self._gold)
+        facts, data, report = self._facts, self._data, self.report
+        status_at = None if self.options.keep_rejected else facts.get("status")
+        for number, cells in self.table.cells():
+            item, label = cells[item_at].strip(), cells[label_at]
+            worker = "" if worker_at is None else cells[worker_at].strip()
+            if not label.strip():
+                report.leave_out("row", "with no label")
+            elif not item:
+                report.refuse(number, f"the item ({quoted(self.item_column or '')}) is empty")
+            elif not worker and worker_at is not None:
+                report.refuse(number, f"the worker ({quoted(self.worker_column or '')}) is empty")
+            elif status_at is not None and cells[status_at].strip().lower() == "rejected":
+                report.leave_out("row", "of rejected work; --keep-rejected keeps it")
+            else:
+                yield LabelRecord(
+                    number,
+                    item,
+                    worker,
+                    label,
+                    {fact: cells[index] for fact, index in facts.items()} if facts else NOTHING,
+                    {name: cells[index] for name, index in data} if data else NOTHING,
+                    None if gold_at is None else cells[gold_at].strip() or None,
+                )
+
+
+class Wide(_Plain):
+    name = "wide form"
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self.item_column = self.given("item_column") or self._item_column()
+        free = [name for name in self.free_columns() if name not in table.unnamed]
+        self._gold = columns.first(free, columns.GOLD)
+        free = [name for name in free if name != self._gold]
+        self.workers = self._worker_columns(free)
+        if not self.workers and self.options.layout == "wide":
+            self.workers = [name for name in free if not columns.first([name], columns.TEXT)]
+        self._data = self.positions(sorted(set(free) - set(self.workers), key=free.index))
+
+    def describe(self) -> None:
+        item = quoted(self.item_column) if self.item_column else "the row's place"
+        self.report.facts.append(
+            f"One column a worker: {listed(self.workers, 8)}; item from {item}."
+        )
+
+    def _item_column(self) -> str | None:
+        names = self.table.columns
+        if named := columns.first(names, (*columns.ID, *columns.ITEM)):
+            return named
+        firsts = [cells[0] for _, cells in islice(self.table.cells(), 200)]
+        return names[0] if len(set(firsts)) == len(firsts) else None
+
+    def _worker_columns(self, free: list[str]) -> list[str]:
+        """Columns numbered like `rater 1`, or else those that share their values."""
+        numbered = [name for name in free if _is_numbered_worker(name)]
+        if len(numbered) > 1 and self.options.layout != "wide":
+            return numbered
+        rows = [cells for _, cells in islice(self.table.cells(), 2000)]
+        seen = {
+            name: {fold(row[index]) for row in rows if row[index].strip() not in MISSING} - {""}
+            for name, index in self.positions(free)
+            if not columns.first([name], (*columns.TEXT, *columns.SECONDS))
+        }
+        owners: dict[str, int] = {}
+        for values in seen.values():
+            for value in values:
+                owners[value] = owners.get(value, 0) + 1
+        shared = [value for value, count in owners.items() if count > 1]
+        ratings = bool(shared) and all(is_plain_number(v.replace(",", ".")) for v in shared)
+        return [
+            name
+            for name, values in seen.items()
+            if name in numbered
+            or 2 * sum(owners[value] > 1 for value in values) >= len(values)
+            or (ratings and all(is_plain_number(value.replace(",", ".")) for value in values))
+        ]
+
+    def records(self) -> Iterator[LabelRecord]:
+        item_at, gold_at = self.position(self.item_column), self.position(self._gold)
+        workers = self.positions(self.workers)
+        for place, (number, cells) in enumerate(self.table.cells(), 1):
+            item = str(place) if item_at is None else cells[item_at].strip()
+            if not item:
+                self.report.refuse(number, f"the item ({quoted(self.item_column or '')}) is empty")
+                continue
+            data = {name: cells[index] for name, index in self._data}
+            gold = None if gold_at is None else cells[gold_at].strip() or None
+            for worker, index in workers:
+                label = cells[index].strip()
+                if label in MISSING and label != "None" and not self.options.keep_spelling:
+                    self.report.leave_out("cell", f"reading {quoted(label)}")
+                elif label:
+                    yield LabelRecord(number, item, worker, cells[index], NOTHING, data, gold)
+
+
+def long_or_wide(table: Table) -> Layout:
+    options, names = table.options, table.columns
+    is_long = (
+        options.worker_column
+        or options.label_column
+        or options.header_row == 0
+        or columns.first(names, columns.WORKER)
+    )
+    if options.layout == "long" or (is_long and options.layout != "wide"):
+        return Long(table)
+    wide = Wide(table)
+    plainly_wide = sum(map(_is_numbered_worker, wide.workers)) > 1 or (
+        len(wide.workers) > 1 and not columns.first(names, columns.LABEL) and _has_header(table)
+    )
+    if options.layout != "wide" and not plainly_wide:
+        return Long(table)
+    wide.describe()
+    return wide
+
+
+def _is_numbered_worker(name: str) -> bool:
+    match = re.fullmatch(r"([a-z]+?)[\s_.-]*(?:\d+|(?<=[\s_.-])[a-z])", name.casefold())
+    return match is not None and bool(
+        match[1] in ("w", "r", "a") or columns.first([match[1]], (*columns.WORKER, *columns.LABEL))
+    )
+
+
+def _has_header(table: Table) -> bool:
+    """A first row whose last cell recurs below it is data, not a header."""
+    if columns.first(table.columns, columns.ITEM) or table.unnamed:
+        return True
+    last = table.columns[-1].partition(" (")[0]
+    recurs = any(cells[-1].strip() == last for _, cells in islice(table.cells(), 200))
+    return not recurs and not is_plain_number(table.columns[0])

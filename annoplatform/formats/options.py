@@ -1,0 +1,76 @@
+"""What a person can tell the reader, where the file does not say."""
+
+import codecs
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+from annoplatform.errors import InputError
+
+_DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|"}
+
+
+def _option(help: str, *choices: str, default: Any = None) -> Any:
+    return field(default=default, metadata={"help": help, "choices": choices})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Each option is a flag on the command line, and a field in a form or an API request."""
+
+    item_column: str | None = _option("The column that names the item.")
+    worker_column: str | None = _option("The column that names the worker.")
+    label_column: str | None = _option(
+        "The column or question that holds the label. In an MTurk file, 'word' means "
+        "Answer.word or every Answer.word_N."
+    )
+    layout: str | None = _option(
+        "long: a row for each label. wide: a column for each worker.", "long", "wide"
+    )
+    format: str | None = _option("The file's format.", "csv", "json", "conll", "text")
+    encoding: str | None = _option("The text encoding, such as utf-8 or cp1251.")
+    delimiter: str | None = _option("Between cells: comma, semicolon, tab, or any one character.")
+    header_row: int | None = _option("The row that names the columns, from 1; 0 if there is none.")
+    sheet: str | None = _option("The name of the workbook's sheet to read.")
+    decimal: str | None = _option("The decimal mark in ratings.", "point", "comma")
+    keep_rejected: bool = _option("Keep the work that was rejected.", default=False)
+    keep_spelling: bool = _option("Keep labels such as 'Yes' and 'yes' apart.", default=False)
+    skip_bad_rows: bool = _option("Leave bad rows out, and read the rest.", default=False)
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value, choices = getattr(self, option.name), option.metadata["choices"]
+            if choices and value is not None and value not in choices:
+                raise _invalid(option.name, f"is one of {', '.join(choices)}, not {value!r}")
+        if self.delimiter is not None:
+            delimiter = _DELIMITER_NAMES.get(self.delimiter, self.delimiter)
+            if len(delimiter) != 1 or delimiter in '"\r\n\0':
+                raise _invalid("delimiter", "is comma, semicolon, tab, or one character")
+            object.__setattr__(self, "delimiter", delimiter)
+        if self.header_row is not None and self.header_row < 0:
+            raise _invalid("header_row", "counts from 1, or is 0 for a file with no header")
+        if self.encoding is not None and not _is_text_encoding(self.encoding):
+            raise _invalid("encoding", f"{self.encoding!r} is unknown; try utf-8 or cp1252")
+
+    @classmethod
+    def from_mapping(cls, values: Mapping[str, Any]) -> Self:
+        """Pick the options out of a form's or a request's cleaned fields. Blank means unset."""
+        given = {option.name: values.get(option.name) for option in fields(cls)}
+        chosen: dict[str, Any] = {name: v for name, v in given.items() if v not in (None, "")}
+        return cls(**chosen)
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def _invalid(option: str, problem: str) -> InputError:
+    return InputError(f"{flag(option)} {problem}.", field=option)
+
+
+def _is_text_encoding(name: str) -> bool:
+    try:
+        "a".encode(name)
+        return codecs.lookup(name).name not in ("idna", "punycode", "unicode-escape")
+    except (LookupError, ValueError):
+        return False

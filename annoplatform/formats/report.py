@@ -1,0 +1,85 @@
+"""What a reading understood, left out and could not use."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from annoplatform.errors import InputError
+
+_PROBLEMS_KEPT = 100
+_PROBLEMS_IN_MESSAGE = 5
+
+
+class Problem(NamedTuple):
+    row: int
+    cause: str
+
+
+class BadRows(InputError):
+    """Rows that cannot be used. `problems` holds the first of them, and `count` counts all."""
+
+    def __init__(self, problems: Sequence[Problem], count: int) -> None:
+        shown = problems[:_PROBLEMS_IN_MESSAGE]
+        lines = [f"Row {row}: {cause}" for row, cause in shown]
+        if count > len(shown):
+            lines.append(f"And {counted(count - len(shown), 'more row')}.")
+        lines.append("Mend the file, or leave such rows out with --skip-bad-rows.")
+        super().__init__(
+            "\n".join([f"{counted(count, 'row')} cannot be used.", *lines]), field="file"
+        )
+        self.problems = list(problems)
+        self.count = count
+
+
+class Report:
+    """Facts about the file, and the tallies of one pass over it."""
+
+    def __init__(self) -> None:
+        self.facts: list[str] = []
+        self.restart()
+
+    def restart(self) -> None:
+        self.left_out: Counter[tuple[str, str]] = Counter()
+        self.problems: list[Problem] = []
+        self.bad_rows = 0
+        self._last_bad_row = -1
+
+    def leave_out(self, noun: str, reason: str) -> None:
+        self.left_out[noun, reason] += 1
+
+    def refuse(self, row: int, cause: str) -> None:
+        if row == self._last_bad_row:
+            return
+        self._last_bad_row = row
+        self.bad_rows += 1
+        if len(self.problems) < _PROBLEMS_KEPT:
+            self.problems.append(Problem(row, cause.rstrip(".") + "."))
+
+    def finish(self, skip_bad_rows: bool) -> None:
+        if self.bad_rows and not skip_bad_rows:
+            raise BadRows(sorted(self.problems), self.bad_rows)
+
+    @property
+    def notes(self) -> list[str]:
+        notes = list(self.facts)
+        for (noun, reason), count in self.left_out.items():
+            notes.append(f"Left out {counted(count, noun)} {reason}.")
+        if self.problems:
+            row, cause = self.problems[0]
+            notes.append(f"Left out {counted(self.bad_rows, 'bad row')}. Row {row}: {cause}")
+        return notes
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(text: str) -> str:
+    """A user's text, short and printable enough for a message."""
+    return repr(text if len(text) <= 60 else text[:57] + "…")
+
+
+def listed(texts: Iterable[str], most: int = 20) -> str:
+    texts = list(texts)
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(map(quoted, texts[:most])) + rest

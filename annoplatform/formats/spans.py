@@ -1,0 +1,59 @@
+"""Character spans and token tags, each from the other. Offsets count code points."""
+
+import json
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+Offsets = Sequence[tuple[int, int]]
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    label: str
+
+
+def dump_spans(spans: Iterable[Span]) -> str:
+    return json.dumps([span._asdict() for span in sorted(set(spans))], ensure_ascii=False)
+
+
+def load_spans(text: str) -> list[Span]:
+    return [Span(**span) for span in json.loads(text)]
+
+
+def spans_from_tags(tags: Sequence[str], offsets: Offsets) -> list[Span]:
+    """Read IOB1, IOB2 or BIOES tags. A stray `I-` starts a span."""
+    spans: list[Span] = []
+    open_label = None
+    for tag, (start, end) in zip(tags, offsets, strict=True):
+        prefix, label = _split_tag(tag)
+        if label and label == open_label and prefix in "IEL":
+            spans[-1] = spans[-1]._replace(end=end)
+        elif label:
+            spans.append(Span(start, end, label))
+        open_label = None if prefix in "ELSU" else label
+    return spans
+
+
+def tags_from_spans(spans: Iterable[Span], offsets: Offsets) -> list[str]:
+    """IOB2 tags for the tokens that the spans touch. Of two that overlap, the outer wins."""
+    tags = ["O"] * len(offsets)
+    starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
+    free_from = 0
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        first = max(free_from, bisect_right(ends, span.start))
+        for position in range(first, bisect_left(starts, span.end)):
+            tags[position] = f"{'B' if position == first else 'I'}-{span.label}"
+            free_from = position + 1
+    return tags
+
+
+def _split_tag(tag: str) -> tuple[str, str]:
+    if tag == "O":
+        return "O", ""
+    if tag in ("B", "I"):
+        return tag, "entity"
+    if len(tag) > 2 and tag[0] in "BIELSU" and tag[1] in "-_":
+        return tag[0], tag[2:]
+    return "I", tag

@@ -1,0 +1,143 @@
+"""One spelling for each label: `Yes` and `yes` are one class, and `3,5` is 3.5."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from annoplatform.errors import InputError
+from annoplatform.formats import limits
+from annoplatform.formats.guard import is_plain_number
+from annoplatform.formats.options import ReadOptions
+from annoplatform.formats.report import counted, listed, quoted
+
+# What R, pandas, Excel and databases write for a missing value.
+MISSING = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "\\N"})
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]+)\.0+")
+_COMMA_NUMBER = re.compile(r"[+-]?(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+),[0-9]+")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
+_GROUPED_BY_POINTS = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+")
+_DISTINCT_KEPT = 200_000
+_MOST_POINTS_ON_A_SCALE = 10
+
+
+def fold(label: str) -> str:
+    """What two spellings of one label have in common."""
+    label = " ".join(unicodedata.normalize("NFC", label).casefold().split())
+    whole = _WHOLE_NUMBER.fullmatch(label)
+    return whole[1] if whole else label
+
+
+@dataclass(frozen=True)
+class Spelling:
+    label_type: str  # "choice", "number", "text" or "spans"
+    changes: dict[str, str]  # An empty value marks a missing label.
+    classes: dict[str, int]  # With their counts; empty for free text.
+    notes: list[str]
+    decimal: str | None = None
+
+    def __call__(self, label: str) -> str:
+        if label in self.changes:
+            return self.changes[label]
+        if self.label_type in ("text", "spans"):
+            return label
+        return _with_point(label.strip(), self.decimal)
+
+
+class Tally:
+    """Counts labels as they stream past, in bounded memory."""
+
+    def __init__(self) -> None:
+        self.counts: dict[str, int] = {}
+        self.first_row: dict[str, int] = {}
+
+    def add(self, label: str, row: int) -> None:
+        if label in self.counts:
+            self.counts[label] += 1
+        elif len(self.counts) < _DISTINCT_KEPT:
+            self.counts[label], self.first_row[label] = 1, row
+
+    def add_gold(self, label: str, row: int) -> None:
+        """Gold takes the labels' spelling, and has no say in it."""
+        if label not in self.counts and len(self.counts) < _DISTINCT_KEPT:
+            self.counts[label], self.first_row[label] = 0, row
+
+    def settle(self, options: ReadOptions, classes: Iterable[str] = ()) -> Spelling:
+        """Choose each label's spelling: that of `classes`, or else its commonest."""
+        labels = {label.strip() for label in self.counts} - MISSING
+        numeric = bool(labels) and all(map(_is_number, labels))
+        decimal = (options.decimal or self._decimal_mark(labels)) if numeric else None
+        groups: defaultdict[str, list[str]] = defaultdict(list)
+        missing = []
+        for label in sorted(self.counts, key=lambda label: (-self.counts[label], label.swapcase())):
+            plain = _with_point(label.strip(), decimal)
+            if numeric and plain in MISSING and not options.keep_spelling:
+                missing.append(label)
+            else:
+                groups[plain if options.keep_spelling else fold(plain)].append(label)
+        label_type = self._label_type(list(groups), numeric and not labels <= set(classes))
+        if label_type == "text" and not classes:
+            return Spelling("text", {}, {}, [])
+        known = {} if options.keep_spelling else {fold(name): name for name in classes}
+        changes, counts, merges = dict.fromkeys(missing, ""), {}, []
+        for key, spellings in groups.items():
+            name = known.get(key) or _with_point(spellings[0].strip(), decimal)
+            if numeric and key not in known and not options.keep_spelling:
+                name = key if _WHOLE_NUMBER.fullmatch(name) else name
+            changes |= dict.fromkeys(spellings, name)
+            counts[name] = sum(self.counts[label] for label in spellings)
+            merges += [label for label in spellings if _with_point(label, decimal) != name]
+        notes = self._notes(merges, missing, changes, decimal)
+        return Spelling(label_type, changes, counts, notes, decimal)
+
+    def _label_type(self, distinct: list[str], numeric: bool) -> str:
+        if numeric:
+            whole = all(label.lstrip("+-").isdigit() for label in distinct)
+            return "choice" if whole and len(distinct) <= _MOST_POINTS_ON_A_SCALE else "number"
+        rarely_repeated = len(distinct) > max(20, sum(self.counts.values()) / 3)
+        return "text" if len(distinct) > limits.CLASSES or rarely_repeated else "choice"
+
+    def _decimal_mark(self, labels: set[str]) -> str | None:
+        with_comma = [label for label in labels if "," in label]
+        if not with_comma:
+            return None
+        if not all(map(_GROUPED.fullmatch, with_comma)):
+            return "comma"
+        if any(label.count(",") > 1 or "." in label for label in labels):
+            return "point"
+        row, label = min((row, text) for text, row in self.first_row.items() if "," in text)
+        raise InputError(
+            f"Row {row}: the comma in {quoted(label)} may mark decimals or thousands. "
+            "Say which with --decimal comma or --decimal point.",
+            field="decimal",
+        )
+
+    def _notes(
+        self, merges: list[str], missing: list[str], changes: dict[str, str], decimal: str | None
+    ) -> list[str]:
+        notes = ["Read commas in numbers as decimal marks."] if decimal == "comma" else []
+        if merges:
+            total = counted(sum(self.counts[label] for label in merges), "label")
+            examples = ", ".join(f"{quoted(old)} as {quoted(changes[old])}" for old in merges[:8])
+            notes.append(f"Merged the spelling of {total}: {examples}.")
+        if missing:
+            total = counted(sum(self.counts[label] for label in missing), "missing value")
+            notes.append(f"Left out {total} among the numbers: {listed(missing)}.")
+        return notes
+
+
+def _is_number(label: str) -> bool:
+    return is_plain_number(label) or bool(
+        _COMMA_NUMBER.fullmatch(label) or _GROUPED.fullmatch(label)
+    )
+
+
+def _with_point(label: str, decimal: str | None) -> str:
+    if decimal == "comma" and (
+        _COMMA_NUMBER.fullmatch(label) or _GROUPED_BY_POINTS.fullmatch(label)
+    ):
+        return label.replace(".", "").replace(",", ".")
+    if decimal == "point" and _GROUPED.fullmatch(label):
+        return label.replace(",", "")
+    return label

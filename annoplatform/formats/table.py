@@ -1,0 +1,231 @@
+"""Any file as columns and streamed rows of text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from annoplatform.errors import InputError
+from annoplatform.formats import columns, conll, limits
+from annoplatform.formats.columns import NumberedCells
+from annoplatform.formats.delimited import DELIMITERS, Delimited
+from annoplatform.formats.guard import unguard_cell
+from annoplatform.formats.jsonstream import as_cell
+from annoplatform.formats.options import ReadOptions
+from annoplatform.formats.records import Records
+from annoplatform.formats.report import Report, counted, listed, quoted
+from annoplatform.formats.source import Content, Source
+from annoplatform.formats.text import BOM, Text
+from annoplatform.formats.workbook import Workbook
+
+_JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:[\[{"\]]|$)')
+_INDEX_NAME = re.compile(r"Unnamed: \d+")
+
+
+class Row(NamedTuple):
+    number: int  # As a spreadsheet shows it; in JSON, the record's place from 1.
+    cells: dict[str, str]
+
+
+class Table:
+    """Iterate it for its rows, any number of times. Bad rows are raised when a pass ends."""
+
+    format: str
+    columns: list[str]
+
+    def __init__(self, source: Source, options: ReadOptions) -> None:
+        self.options = options
+        self.report = Report()
+        self.content = Content(source)
+        self.unnamed: set[str] = set()
+        self._header: list[str] = []
+        self._header_row = 0
+        self._kept: list[int] | None = None
+        if self.content.is_workbook:
+            self._open_workbook()
+        else:
+            self._open_text()
+
+    def __iter__(self) -> Iterator[Row]:
+        for number, cells in self.cells():
+            yield Row(number, dict(zip(self.columns, cells, strict=True)))
+        self.report.finish(self.options.skip_bad_rows)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was understood, and what the last pass left out."""
+        return self.report.notes
+
+    @property
+    def id_column(self) -> str | None:
+        if self.options.item_column:
+            return columns.require(self.columns, self.options.item_column, "item_column")
+        return columns.first(self.columns, columns.ID)
+
+    def column(self, name: str) -> str:
+        """The column that `name` means, whatever its case and spaces."""
+        return columns.require(self.columns, name)
+
+    def cells(self) -> Iterator[NumberedCells]:
+        """Start a pass: rows as lists, one cell for each column. Bad rows go to the report."""
+        self.report.restart()
+        width, header, kept = len(self._header), self._header, self._kept
+        guarded = self.format in ("CSV", "TSV")
+        for number, cells in self._raw():
+            if number <= self._header_row:
+                continue
+            if number > limits.ROWS + self._header_row:
+                raise limits.exceeded("The file", limits.ROWS, "rows", "Split it.")
+            joined = "".join(cells)
+            if len(joined) > limits.CELL_CHARACTERS:
+                _check_lengths(cells, number)
+            if not joined.strip(" \t\r\n\xa0\x1a"):
+                continue
+            if len(cells) != width and not self._fit(cells, number):
+                continue
+            if self._header_row and cells[-1] == header[-1] and _repeats(cells, header):
+                self.report.leave_out("row", "repeating the header")
+                continue
+            if guarded and "'" in joined:
+                cells = list(map(unguard_cell, cells))
+            yield number, cells if kept is None else [cells[index] for index in kept]
+
+    def _fit(self, cells: list[str], number: int) -> bool:
+        width = len(self._header)
+        if "".join(cells[width:]).strip():
+            self.report.refuse(
+                number,
+                f"it has {len(cells)} cells, and the header has {width}. "
+                "A cell that holds the delimiter needs quotation marks around it.",
+            )
+            return False
+        cells[width:] = []
+        cells.extend([""] * (width - len(cells)))
+        return True
+
+    def _raw(self) -> Iterable[NumberedCells]:
+        if self.format == "JSON":
+            return self.records.rows(self._header)
+        if self.format == "CoNLL":
+            return ((s.line, [s.id, s.text]) for s in conll.sentences(self.text))
+        if self.format == "plain text":
+            return ((n, [line.rstrip("\r\n")]) for n, line in enumerate(self.text.lines(), 1))
+        return self._grid
+
+    def _open_workbook(self) -> None:
+        self.format = "XLSX"
+        book = Workbook(self.content, self.options.sheet)
+        self._grid: Iterable[NumberedCells] = book
+        self.report.facts.append(f"Read the sheet {quoted(book.sheet)} of an XLSX workbook.")
+        if book.other_sheets and not self.options.sheet:
+            self.report.facts.append(
+                f"Left out the other sheets, {listed(book.other_sheets)}; --sheet picks one."
+            )
+        self._find_header()
+
+    def _open_text(self) -> None:
+        self.text = Text(self.content, self.options.encoding)
+        self.format = self._detect_format()
+        details = [] if self.text.encoding == "utf-8" else [f"in {self.text.encoding}"]
+        if self.format == "CSV" and self._delimited.found not in (",", None):
+            delimiter = self._delimited.delimiter
+            details.insert(0, f"with {DELIMITERS.get(delimiter, repr(delimiter))}")
+        self.report.facts.append(" ".join(["Read as", self.format, *details]) + ".")
+        if self.format == "JSON":
+            self.records = Records(self.text)
+            self._name_columns(self.records.names())
+        elif self.format == "CoNLL":
+            self._name_columns(["id", "text"])
+        elif self.format == "plain text":
+            self._name_columns(["text"])
+        else:
+            self._grid = self._delimited
+            self._find_header()
+
+    def _detect_format(self) -> str:
+        given, start = self.options.format, self.text.start()
+        if self.options.delimiter and not given:
+            given = "csv"
+        if given == "json" or (not given and _JSON_START.match(start)):
+            return "JSON"
+        if given == "conll" or (not given and conll.looks_like_conll(start.splitlines()[:200])):
+            return "CoNLL"
+        if given == "text":
+            return "plain text"
+        if not given and re.match(r"<(\?xml|!doctype|html)", start, re.IGNORECASE):
+            raise InputError("This is a web page or XML. Save it as CSV or XLSX.", field="file")
+        self._delimited = Delimited(self.text, self.options.delimiter)
+        if not given and self.options.header_row is None and self._is_prose():
+            return "plain text"
+        return "TSV" if self._delimited.found == "\t" else "CSV"
+
+    def _is_prose(self) -> bool:
+        """Lines of text with no header, even if each happens to hold a comma."""
+        if self.content.suffix in (".csv", ".tsv"):
+            return False
+        lines = [line.strip() for line in self._delimited.sample if line.strip()][:12]
+        rows = [line.split(self._delimited.delimiter) for line in lines]
+        if not rows or any(columns.is_header_word(cell) for row in rows[:4] for cell in row):
+            return False
+        return self._delimited.found is None or (
+            self._delimited.found != "\t"
+            and all(", " in line or "; " in line for line in lines[:1])
+        )
+
+    def _find_header(self) -> None:
+        wanted = self.options.header_row
+        filled = (row for row in self._grid if row[0] >= (wanted or 0) and columns.filled(row[1]))
+        rows = list(islice(filled, 60))
+        if not rows:
+            raise InputError("The file is empty.", field="file")
+        position = columns.header_position(rows) if wanted is None else 0
+        if position:
+            self.report.facts.append(f"Left out {counted(position, 'row')} above the header.")
+        self._header_row, header = rows[position] if wanted != 0 else (0, [])
+        if wanted == 0 or self.format == "XLSX":
+            header = header + [""] * (max(len(cells) for _, cells in rows) - len(header))
+        self._name_columns(header)
+
+    def _name_columns(self, header: list[str]) -> None:
+        if len(header) > limits.COLUMNS:
+            raise limits.exceeded("The file", limits.COLUMNS, "columns")
+        if not header:
+            raise InputError("The file is empty.", field="file")
+        self._header = header
+        names = [unguard_cell(as_cell(cell)).strip().strip(BOM + "\u200b") for cell in header]
+        empty = self._empty_columns({index for index, name in enumerate(names) if not name})
+        kept = [index for index in range(len(names)) if index not in empty]
+        self._kept = kept if empty else None
+        taken: dict[str, int] = {}
+        for index in kept:
+            name = base = names[index] or f"column {index + 1}"
+            while name in taken:
+                taken[base] += 1
+                name = f"{base} ({taken[base]})"
+            taken[name] = 1
+            if not names[index] or _INDEX_NAME.fullmatch(name):
+                self.unnamed.add(name)
+        self.columns = list(taken)
+
+    def _empty_columns(self, unnamed: set[int]) -> set[int]:
+        if unnamed:
+            for _, cells in self.cells():
+                unnamed = {index for index in unnamed if not cells[index].strip()}
+                if not unnamed:
+                    break
+        return unnamed
+
+
+def read_table(source: Source, options: ReadOptions | None = None) -> Table:
+    """Open a file of any supported format, recognised from its content."""
+    return Table(source, options or ReadOptions())
+
+
+def _repeats(cells: list[str], header: list[str]) -> bool:
+    """Files joined end to end repeat their header, perhaps with its byte-order mark."""
+    return len(header) > 1 and [cells[0].lstrip(BOM), *cells[1:]] == header
+
+
+def _check_lengths(cells: list[str], number: int) -> None:
+    if max(map(len, cells)) > limits.CELL_CHARACTERS:
+        raise limits.exceeded(f"A cell in row {number}", limits.CELL_CHARACTERS, "characters")
