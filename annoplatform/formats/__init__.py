@@ -1,6 +1,8 @@
 """One reader for uploads, the API and the command line, and the writers of every export."""
 
 from annoplatform.formats.conll import stream_conll
+from annoplatform.formats.dataset import write_dataset
+from annoplatform.formats.draws import write_draws
 from annoplatform.formats.known import KnownLabels, read_known
 from annoplatform.formats.labels import LabelFile, read_labels
 from annoplatform.formats.layouts.base import LabelRecord
@@ -25,5 +27,7 @@ __all__ = [
     "read_table",
     "stream_conll",
     "stream_table",
+    "write_dataset",
+    "write_draws",
     "write_table",
 ]

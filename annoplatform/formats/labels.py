@@ -9,7 +9,7 @@ from annoplatform.formats.layouts import detect_layout
 from annoplatform.formats.layouts.base import LabelRecord
 from annoplatform.formats.options import ReadOptions
 from annoplatform.formats.source import Source
-from annoplatform.formats.spelling import Spelling, Tally
+from annoplatform.formats.spelling import UNTOUCHED, Spelling, Tally
 from annoplatform.formats.table import read_table
 
 NO_WORKERS = (
@@ -47,7 +47,7 @@ class LabelFile:
     @cached_property
     def spelling(self) -> Spelling:
         tally = Tally()
-        if self.layout.label_type not in ("spans", "text"):
+        if self.layout.label_type not in UNTOUCHED:
             for record in self.as_written():
                 tally.add(record.label, record.row)
                 if record.gold:
@@ -66,7 +66,7 @@ def read_labels(source: Source, options: ReadOptions | None = None) -> LabelFile
 
 
 def settle(tally: Tally, declared_type: str | None, options: ReadOptions) -> Spelling:
-    if declared_type in ("spans", "text"):
+    if declared_type in UNTOUCHED:
         return Spelling(declared_type or "", {}, {}, [])
     spelling = tally.settle(options)
     if declared_type == "number" and spelling.label_type == "choice":

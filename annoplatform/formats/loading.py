@@ -1,6 +1,6 @@
 """Whole files of labels in memory, in the columns that the engine takes."""
 
-import re
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -46,20 +46,21 @@ def load_labels(
             raise
         loaded.notes += [prefix + note for note in file.notes]
         declared_type = file.layout.label_type
-    tags = declared_type == "spans"
+    unit = {"spans": "token", "boxes": "checkbox answer"}.get(declared_type or "")
     _respell(loaded, settle(tally, declared_type, options))
-    loaded.label_type = "choice" if tags else loaded.label_type
+    loaded.label_type = "choice" if unit else loaded.label_type
     by = f" by {counted(len(set(loaded.workers)), 'worker')}" if loaded.has_workers else ""
     loaded.notes.append(
         f"Found {counted(len(loaded.values), 'label')} "
-        f"of {counted(len(set(loaded.items)), 'token' if tags else 'item')}{by}."
+        f"of {counted(len(set(loaded.items)), unit or 'item')}{by}."
     )
     return loaded
 
 
 def _add_file(loaded: LoadedLabels, file: LabelFile, tally: Tally) -> None:
     loaded.has_workers &= file.layout.has_workers
-    records = by_token(file) if file.layout.label_type == "spans" else file.as_written()
+    split = {"spans": by_token, "boxes": _by_box}.get(file.layout.label_type or "")
+    records = split(file) if split else file.as_written()
     items, workers, values = loaded.items, loaded.workers, loaded.values
     share = {"": ""}.setdefault  # One copy of each id, however often it recurs.
     for row, item, worker, label, extra, data, gold in records:
@@ -83,9 +84,11 @@ def _add_file(loaded: LoadedLabels, file: LabelFile, tally: Tally) -> None:
 
 def by_token(file: LabelFile) -> Iterator[LabelRecord]:
     """Each record of spans as one record for each token, named `item:position`."""
+    from annoplatform.kinds.tokeniser import tokenise
+
     for record in file.as_written():
-        text = record.data["text"]
-        offsets = _token_offsets(text, pretokenised=file.table.format == "CoNLL")
+        text, tokens = tokenise(record.data["text"], already_split=file.table.format == "CoNLL")
+        offsets = [(token.start, token.end) for token in tokens]
         tags = tags_from_spans(load_spans(record.label), offsets)
         golds = tags_from_spans(load_spans(record.gold), offsets) if record.gold else None
         for position, (start, end) in enumerate(offsets):
@@ -100,8 +103,17 @@ def by_token(file: LabelFile) -> Iterator[LabelRecord]:
             )
 
 
-def _token_offsets(text: str, *, pretokenised: bool) -> list[tuple[int, int]]:
-    return [match.span() for match in re.finditer(r"[^ ]+" if pretokenised else r"\w+|\S", text)]
+def _by_box(file: LabelFile) -> Iterator[LabelRecord]:
+    """Each list of ticked boxes as a yes or a no for every box, named `item:box`."""
+    for record in file.as_written():
+        ticked, gold = json.loads(record.label), json.loads(record.gold or "null")
+        for box in file.layout.boxes:
+            yield record._replace(
+                item=f"{record.item}:{box}",
+                label="yes" if box in ticked else "no",
+                data={**record.data, "box": box},
+                gold=None if gold is None else "yes" if box in gold else "no",
+            )
 
 
 def _respell(loaded: LoadedLabels, spelling: Spelling) -> None:

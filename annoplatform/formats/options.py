@@ -35,6 +35,7 @@ class ReadOptions:
     decimal: str | None = _option("The decimal mark in ratings.", "point", "comma")
     keep_rejected: bool = _option("Keep the work that was rejected.", default=False)
     keep_spelling: bool = _option("Keep labels such as 'Yes' and 'yes' apart.", default=False)
+    whole_answers: bool = _option("Score a set of ticked boxes as one class.", default=False)
     skip_bad_rows: bool = _option("Leave bad rows out, and read the rest.", default=False)
 
     def __post_init__(self) -> None:

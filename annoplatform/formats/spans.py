@@ -11,7 +11,7 @@ Offsets = Sequence[tuple[int, int]]
 class Span(NamedTuple):
     start: int
     end: int
-    label: str
+    type: str
 
 
 def dump_spans(spans: Iterable[Span]) -> str:
@@ -44,7 +44,7 @@ def tags_from_spans(spans: Iterable[Span], offsets: Offsets) -> list[str]:
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
         first = max(free_from, bisect_right(ends, span.start))
         for position in range(first, bisect_left(starts, span.end)):
-            tags[position] = f"{'B' if position == first else 'I'}-{span.label}"
+            tags[position] = f"{'B' if position == first else 'I'}-{span.type}"
             free_from = position + 1
     return tags
 

@@ -14,6 +14,7 @@ from annoplatform.formats.report import counted, listed, quoted
 
 # What R, pandas, Excel and databases write for a missing value.
 MISSING = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "\\N"})
+UNTOUCHED = ("text", "spans", "boxes")
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+)\.0+")
 _COMMA_NUMBER = re.compile(r"[+-]?(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+),[0-9]+")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
@@ -31,7 +32,7 @@ def fold(label: str) -> str:
 
 @dataclass(frozen=True)
 class Spelling:
-    label_type: str  # "choice", "number", "text" or "spans"
+    label_type: str  # "choice", "number", or one of UNTOUCHED
     changes: dict[str, str]  # An empty value marks a missing label.
     classes: dict[str, int]  # With their counts; empty for free text.
     notes: list[str]
@@ -40,7 +41,7 @@ class Spelling:
     def __call__(self, label: str) -> str:
         if label in self.changes:
             return self.changes[label]
-        if self.label_type in ("text", "spans"):
+        if self.label_type in UNTOUCHED:
             return label
         return _with_point(label.strip(), self.decimal)
 

@@ -1,6 +1,8 @@
 """What every layout of labels yields."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -11,13 +13,14 @@ from annoplatform.formats.report import listed, quoted
 from annoplatform.formats.table import Table
 
 NOTHING: Mapping[str, str] = MappingProxyType({})
+_MOST_BOXES = 100
 
 
 class LabelRecord(NamedTuple):
     row: int
     item: str
     worker: str  # Empty if the file names no workers.
-    label: str  # For spans, a JSON list of {start, end, label} over `data["text"]`.
+    label: str  # Boxes are a JSON list; so are spans, of {start, end, type} in `data["text"]`.
     extra: Mapping[str, str] = NOTHING  # About this label: `seconds`, `submitted`, `assignment`.
     data: Mapping[str, str] = NOTHING  # About the item.
     gold: str | None = None
@@ -33,6 +36,7 @@ class Layout:
     label_type: str | None = None  # Where the file says; otherwise the labels tell.
     has_workers = True
     question = ""
+    boxes: Sequence[str] = ()  # Of a question where several may be ticked.
 
     def __init__(self, table: Table) -> None:
         self.table = table
@@ -47,6 +51,25 @@ class Layout:
         """The column that an option names, if it is set."""
         name = getattr(self.options, option)
         return columns.require(self.table.columns, name, option) if name else None
+
+    def find_boxes(self, answers: Iterable[Sequence[str]]) -> None:
+        """Answers that combine a few options come from checkboxes."""
+        boxes: set[str] = set()
+        several = False
+        for answer in answers:
+            several |= len(answer) > 1
+            boxes.update(box.strip() for box in answer if box.strip())
+            if len(boxes) > _MOST_BOXES:
+                return
+        if several and boxes and not self.options.whole_answers:
+            self.label_type, self.boxes = "boxes", sorted(boxes)
+            self.report.facts.append(
+                f"Each of the checkboxes {listed(self.boxes, 8)} is scored as a yes or a no; "
+                "with --whole-answers, each combination is a class."
+            )
+
+    def ticked(self, answer: Iterable[str]) -> str:
+        return json.dumps(sorted({box.strip() for box in answer} - {""}), ensure_ascii=False)
 
     def pick_question(self, questions: Sequence[str], likely: Sequence[str] = ()) -> str:
         """The answer to score, of those that a platform's file holds."""
@@ -71,6 +94,13 @@ class Layout:
                 f"Left out the other answers, {listed(others, 8)}; --label-column picks one."
             )
         return chosen
+
+
+def content_id(cells: Sequence[str]) -> str:
+    """A name for an item that has none: its one short text, or else a digest of its texts."""
+    if len(cells) == 1 and len(cells[0]) <= 100:
+        return cells[0].strip()
+    return hashlib.sha256("\x1f".join(cells).encode()).hexdigest()[:16]
 
 
 def ambiguous(role: str, names: Sequence[str]) -> InputError:

@@ -39,6 +39,12 @@ class LabelStudio(Layout):
         self.report.facts.append(
             f"Label Studio export: {self._type} from {quoted(self.label_column)}."
         )
+        if self._type == "choices":
+            self.find_boxes(
+                _choices(self._values(annotation))
+                for _, task in table.records.objects()
+                for annotation in _annotations(task)
+            )
 
     def _survey(self) -> tuple[dict[str, str], dict[str, str], Counter[str]]:
         types, targets, unread = {}, {}, Counter[str]()
@@ -70,7 +76,7 @@ class LabelStudio(Layout):
                 self.report.leave_out("task", "with no annotation")
             try:
                 yield from self._task(number, item.strip(), task, cells)
-            except (KeyError, TypeError, ValueError) as error:
+            except (AttributeError, KeyError, TypeError, ValueError) as error:
                 cause = str(error) if isinstance(error, _BadSpan) else "a result is malformed"
                 self.report.refuse(number, f"in task {quoted(item)}, {cause}")
 
@@ -100,17 +106,20 @@ class LabelStudio(Layout):
         gold = truths.pop() if len(truths) == 1 else None
         return [record._replace(gold=gold) for record in records]
 
-    def _label(self, annotation: Record, data: dict[str, str]) -> str:
-        values = [
-            result["value"]
+    def _values(self, annotation: Record) -> list[Any]:
+        return [
+            result.get("value")
             for result in _objects(annotation.get("result"))
             if as_cell(result.get("from_name")) == self.label_column
             and result.get("type") == self._type
         ]
+
+    def _label(self, annotation: Record, data: dict[str, str]) -> str:
+        values = self._values(annotation)
         if self._type == "labels":  # To mark nothing is an answer too.
             return dump_spans(span for value in values for span in _spans(value, data["text"]))
         if self._type == "choices":
-            return "|".join(sorted({c for value in values for c in _texts(value["choices"])}))
+            return self.ticked(_choices(values)) if self.boxes else "|".join(_choices(values))
         if self._type == "textarea":
             return "\n".join(text for value in values for text in _texts(value["text"]))
         return as_cell(values[-1][self._type]) if values else ""
@@ -126,6 +135,10 @@ def _objects(value: Any) -> list[Record]:
 
 def _texts(value: Any) -> list[str]:
     return list(map(as_cell, value if isinstance(value, list) else [value]))
+
+
+def _choices(values: list[Any]) -> list[str]:
+    return sorted({text for value in _objects(values) for text in _texts(value.get("choices"))})
 
 
 def _annotations(task: Record) -> list[Record]:

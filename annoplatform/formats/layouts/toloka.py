@@ -1,10 +1,9 @@
 """Toloka's results: `INPUT:`, `OUTPUT:`, `GOLDEN:` and `ASSIGNMENT:` columns."""
 
-import hashlib
 from collections.abc import Iterator
 
 from annoplatform.formats import columns
-from annoplatform.formats.layouts.base import LabelRecord, Layout, not_found
+from annoplatform.formats.layouts.base import LabelRecord, Layout, content_id, not_found
 from annoplatform.formats.report import quoted
 from annoplatform.formats.table import Table
 
@@ -67,7 +66,7 @@ class Toloka(Layout):
     def _item(self, cells: list[str], data: dict[str, str]) -> str:
         if self._item_at is not None:
             return cells[self._item_at].strip()
-        return hashlib.sha256("\x1f".join(data.values()).encode()).hexdigest()[:16]
+        return content_id(list(data.values()))
 
 
 def _section(table: Table, prefix: str) -> dict[str, int]:

@@ -1,0 +1,117 @@
+"""The answers of an MTurk form, whether in columns of their own or in `taskAnswers`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from annoplatform.formats import columns, jsonstream, limits
+from annoplatform.formats.table import Table
+
+# `word_3` is the field `word` of the HIT's third item, and so is `word3`; `q3.label` is `q.label`.
+_NUMBERED = re.compile(r"(.*?[^\d_. -])[_. -]?(\d{1,6})((?:\.\D[^.]*)*)")
+_PREFIXED = re.compile(r"(input|answer)\s*\.\s*(.+)", re.IGNORECASE | re.DOTALL)
+
+Answers = dict[str, str]
+
+
+class NotJson(ValueError):
+    pass
+
+
+class Form:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._columns = prefixed(table, "answer")
+        self._packed = self._columns.pop(
+            columns.find(list(self._columns), "taskAnswers") or "", None
+        )
+        flags = self._survey()
+        groups: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for name in filter(flags.__getitem__, flags):
+            group, _, option = name.rpartition(".")
+            if group:
+                groups[group][option] = name
+        # `mood.good` and `mood.bad`, each true or false, are the options of the one field `mood`.
+        self._groups = {group: options for group, options in groups.items() if len(options) > 1}
+        grouped = {name for options in self._groups.values() for name in options.values()}
+        self.fields = [*self._groups, *(name for name in flags if name not in grouped)]
+
+    def answers(self, cells: list[str]) -> Answers:
+        answers = {name: cells[index] for name, index in self._columns.items()}
+        if self._packed is not None and cells[self._packed].strip():
+            try:
+                form = jsonstream.parse(cells[self._packed])
+            except ValueError:
+                raise NotJson from None
+            for part in form if isinstance(form, list) else [form]:
+                answers.update(_flatten(part) if isinstance(part, dict) else {})
+        return answers
+
+    def all_answers(self) -> Iterator[Answers]:
+        for _, cells in self._table.cells():
+            with suppress(NotJson):
+                yield self.answers(cells)
+
+    def value(self, answers: Answers, field: str) -> str:
+        """A field's answer, with ticked boxes joined by `|`; empty if it was left blank."""
+        if field in self._groups:
+            options = self._groups[field].items()
+            return "|".join(
+                o for o, name in options if answers.get(name, "").strip().lower() == "true"
+            )
+        text = answers.get(field, "")
+        return "" if text.strip() in ("", "{}") else text
+
+    def questions(self) -> dict[str, dict[str, str]]:
+        """For each question, its field for each item of a HIT, by the item's number or ""."""
+        stems: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for field in self.fields:
+            stem, slot = split_number(field)
+            stems[stem][slot] = field
+        questions = {}
+        for stem, slots in stems.items():
+            if len(slots) > 1 and "" not in slots:
+                questions[stem] = {slot: slots[slot] for slot in sorted(slots, key=int)}
+            else:
+                questions |= {field: {"": field} for field in slots.values()}
+        return questions
+
+    def _survey(self) -> dict[str, bool]:
+        """Every field, and whether it holds only true or false."""
+        flags: dict[str, bool] = {}
+        for answers in self.all_answers():
+            for name, value in answers.items():
+                flags[name] = flags.get(name, True) and value.strip().lower() in (
+                    "true",
+                    "false",
+                    "",
+                )
+            if len(flags) > limits.COLUMNS:
+                raise limits.exceeded("The file", limits.COLUMNS, "columns")
+        return flags
+
+
+def prefixed(table: Table, prefix: str) -> dict[str, int]:
+    """The places of the `Input.` or `Answer.` columns, by the rest of their names."""
+    matches = enumerate(map(_PREFIXED.fullmatch, table.columns))
+    return {match[2]: index for index, match in matches if match and match[1].lower() == prefix}
+
+
+def split_number(name: str) -> tuple[str, str]:
+    match = _NUMBERED.fullmatch(name) if len(name) < 200 else None
+    return (match[1] + match[3], str(int(match[2]))) if match else (name, "")
+
+
+def _flatten(form: Mapping[str, Any], prefix: str = "") -> Answers:
+    answers = {}
+    for name, value in form.items():
+        name = prefix + jsonstream.as_cell(name)
+        if isinstance(value, dict):
+            answers.update(_flatten(value, f"{name}."))
+        elif isinstance(value, list) and all(isinstance(part, str) for part in value):
+            answers[name] = "|".join(map(jsonstream.as_cell, value))
+        else:
+            answers[name] = jsonstream.as_cell(value)
+    return answers
