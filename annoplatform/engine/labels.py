@@ -37,6 +37,7 @@ class Labels:
     repeats: int = 0  # labels by a worker on an item that they had labelled before
     positive: str | None = None  # of two classes, the one that sensitivity is about
     positive_guessed: bool = False
+    classes_given: bool = False  # the caller set the classes' order
 
     @classmethod
     def from_arrays(
@@ -65,7 +66,7 @@ class Labels:
         worker_ids, worker_index = factorize(columns[1], "worker")
         names, label_index = _encode_classes(columns[2], classes)
         labels = cls(item_ids, worker_ids, names, item_index, worker_index, label_index)
-        labels = labels._with_positive(positive)
+        labels = replace(labels, classes_given=classes is not None)._with_positive(positive)
         first = _first_of_each_pair(item_index, worker_index, len(item_ids), len(worker_ids))
         if first is None:
             return labels

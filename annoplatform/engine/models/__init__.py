@@ -27,4 +27,9 @@ MODELS: dict[str, Model] = {
     "vote": Model("vote", "Majority vote, with vote shares as probabilities."),
     "dawid-skene": Model("dawid_skene", "A confusion matrix for each worker."),
     "hierarchical": Model("hierarchical", "Confusion matrices drawn from a learned pool."),
+    "item-response": Model("item_response", "Item difficulty; worker bias and discrimination."),
+    "ordinal": Model("ordinal", "Ratings on an ordered scale, such as 1 to 5."),
+    "scalar": Model("scalar", "Numbers, with a bias and a noise level for each worker.", "numbers"),
+    "sequence": Model("sequence", "Tags on tokens, so that spans come out whole and valid."),
+    "text": Model("text", "Short answers and transcriptions.", "texts"),
 }

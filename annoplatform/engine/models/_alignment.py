@@ -1,0 +1,120 @@
+"""Line up the texts given for an item, so that they can be compared slot by slot.
+
+A short answer fills one slot. A transcription has a slot for each word, and for each place
+where somebody added one.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from annoplatform.engine.arrays import Bools, Ints
+
+# Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces: each character is a word.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U000323af"
+_OPENING = "\"'“”‘’„«»¿¡「『"
+_CLOSING = _OPENING + ".,;:!?…。、，！？：；」』،؟।"
+_WORD = re.compile(rf"\s*(?:[{_UNSPACED}][{_CLOSING}]*|[^\s{_UNSPACED}]+)")
+_TRANSCRIPTION_WORDS = 4
+_MAX_PIVOTS = 12  # more candidates than this would make the cost quadratic in an item's labels
+
+
+class Cells(NamedTuple):
+    """What each text has in each slot of its item. An item's slots are in reading order."""
+
+    text: Ints  # (cells,) a position in the texts that were aligned
+    slot: Ints  # (cells,)
+    spelling: Ints  # (cells,) a position in `spellings`; the first is the empty one
+    spellings: list[str]
+    key: Ints  # (spellings,) equal where two differ only in case, spacing or punctuation
+    slot_item: Ints
+    by_word: Bools  # (items,)
+
+
+def normalise(text: str) -> str:
+    """Drop case, spacing and the punctuation around words; 3.5, -5 and C++ stay as they are."""
+    words = unicodedata.normalize("NFKC", text).replace("’", "'").casefold().split()
+    bare = [word.lstrip(_OPENING).rstrip(_CLOSING) for word in words]
+    return " ".join(filter(None, bare)) or " ".join(words)
+
+
+def align(texts: Sequence[str], index: Ints, item: Ints, n_items: int, exact: bool) -> Cells:
+    """texts[index[n]] was given for item[n]. With `exact`, case and punctuation count."""
+    spellings: dict[str, int] = defaultdict(count().__next__)
+    keys: dict[str, int] = defaultdict(count().__next__)
+    spellings[""]
+    words = [_WORD.findall(" " + text.lstrip()) for text in texts]
+    is_long = np.array([len(own) >= _TRANSCRIPTION_WORDS for own in words], bool)
+    by_word = np.bincount(item, 2.0 * is_long[index] - 1, n_items) > 0
+
+    short, long = np.flatnonzero(~by_word[item]), np.flatnonzero(by_word[item])
+    whole = np.zeros(len(texts), np.intp)
+    used = np.unique(index[short])
+    whole[used] = [spellings[texts[at]] for at in used.tolist()]
+    split = {at: [spellings[word] for word in words[at]] for at in set(index[long].tolist())}
+    key = [keys[_composed(one) if exact else normalise(one)] for one in spellings]
+
+    slot_item, slot = np.unique(item[short], return_inverse=True)
+    text, slots, spelling, owners = [short], [slot], [whole[index[short]]], [slot_item]
+    n_slots = len(slot_item)
+    long = long[np.argsort(item[long], kind="stable")]
+    for group in np.split(long, np.flatnonzero(np.diff(item[long])) + 1) if len(long) else ():
+        table = _table([split[at] for at in index[group].tolist()], key)
+        width = table.shape[1]
+        text.append(group.repeat(width))
+        slots.append(np.arange(table.size) % width + n_slots)
+        spelling.append(table.ravel())
+        owners.append(np.full(width, item[group[0]]))
+        n_slots += width
+    cells = (np.concatenate(part) for part in (text, slots, spelling))
+    return Cells(*cells, list(spellings), np.array(key), np.concatenate(owners), by_word)  # type: ignore[call-arg]
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def _table(texts: list[list[int]], key: list[int]) -> Ints:
+    """Align every text with the most central one. Returns spellings (texts, slots)."""
+    keyed = [[key[word] for word in words] for words in texts]
+    pivot = _most_central(keyed)
+    rows, added = [], defaultdict(dict)  # type: list[list[int]], dict[tuple[int, int], dict[int, int]]
+    for number, (words, own) in enumerate(zip(texts, keyed, strict=True)):
+        if own == pivot:
+            rows.append(words)
+            continue
+        row = [0] * len(pivot)
+        for tag, start, end, own_start, own_end in Levenshtein.opcodes(pivot, own).as_list():
+            if tag == "insert":
+                for depth, word in enumerate(words[own_start:own_end]):
+                    added[start, depth][number] = word
+            elif tag != "delete":
+                row[start:end] = words[own_start:own_end]
+        rows.append(row)
+    places = sorted(added)
+    table = np.zeros((len(texts), len(pivot) + len(places)), np.intp)
+    of_pivot = np.ones(table.shape[1], bool)
+    for before, place in enumerate(places):
+        of_pivot[place[0] + before] = False
+        for number, word in added[place].items():
+            table[number, place[0] + before] = word
+    table[:, of_pivot] = rows
+    return table
+
+
+def _most_central(texts: list[list[int]]) -> list[int]:
+    # Sorted, so that the order in which the labels came makes no difference.
+    some = sorted(texts)[:: -(-len(texts) // _MAX_PIVOTS)]
+    total = [0] * len(some)
+    for one in range(len(some)):
+        for other in range(one):
+            distance = Levenshtein.distance(some[one], some[other])
+            total[one] += distance
+            total[other] += distance
+    return some[total.index(min(total))]

@@ -1,0 +1,135 @@
+"""Tags on tokens, with a Markov chain over the true tags (Simpson & Gurevych 2019).
+
+    tag[token] ~ Categorical(transition[tag[token before]])
+    label ~ Categorical(confusion[worker, the worker's label on the token before, tag[token]])
+
+Looking back at the worker's own label makes a span that they missed or mistyped count as one
+mistake, not one for each token. The item columns `sequence` and `position` give the order.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from annoplatform.engine import em, summaries
+from annoplatform.engine.arrays import Bools, Floats, normalize, safe_log, softmax
+from annoplatform.engine.models._tokens import Tokens, allowed_moves
+from annoplatform.engine.parameters import Parameters
+from annoplatform.engine.problem import Problem
+from annoplatform.engine.results import Fit, ItemEstimates
+from annoplatform.errors import InputError
+
+_PRIOR_LABELS = 10.0
+_MAX_CELLS = 50_000_000
+# Breaking the grammar is all but impossible, which keeps gold that does so from dividing by zero.
+_INVALID = 1e-12
+
+
+class _State(NamedTuple):
+    posterior: Floats  # (items, tags)
+    moves: Floats  # expected counts (previous tag, tag); the last row is for first tokens
+    confusion: Floats  # (workers, previous label, given label, true tag)
+
+
+def fit(problem: Problem) -> Fit:
+    labels = problem.labels
+    _check_size(problem)
+    allowed = allowed_moves(labels.classes)
+    background = int(np.argmax(np.bincount(labels.label_index, minlength=len(labels.classes))))
+    tokens = Tokens.read(problem, background)
+
+    def step(state: _State) -> _State:
+        confusion = _confusions(problem, tokens, state.posterior, allowed)[:-1]
+        return _smooth(problem, tokens, confusion, _transition(state.moves, allowed))
+
+    start = _starting_state(problem, tokens, allowed)
+    outcome = em.iterate(problem, step, start, lambda state: state.confusion, tol=1e-3)
+    posterior, transition = outcome.state.posterior, _transition(outcome.state.moves, allowed)
+    parameters = Parameters(
+        problem.model,
+        labels.classes,
+        labels.workers,
+        by_worker={"in_context": _confusions(problem, tokens, posterior, allowed)},
+        shared={"transition": transition},
+        settings={"background": background},
+    )
+    result = summaries.categorical_fit(
+        problem,
+        posterior,
+        _token_counts(problem, posterior),
+        parameters=parameters,
+        converged=outcome.converged,
+        details={"sequences": len(tokens.first)},
+    )
+    return replace(result, **vars(_estimates(problem, tokens, parameters)))
+
+
+def rescore(problem: Problem, parameters: Parameters) -> ItemEstimates:
+    """The items should be whole sequences, as each token is scored with its neighbours."""
+    return _estimates(problem, Tokens.read(problem, parameters.settings["background"]), parameters)
+
+
+def _check_size(problem: Problem) -> None:
+    n_classes = len(problem.labels.classes)
+    if len(problem.labels.workers) * n_classes**3 > _MAX_CELLS:
+        raise InputError(
+            f"{n_classes:,} tags are too many for the model 'sequence' with this many workers. "
+            "Use 'auto' for classes, or 'text' for free text.",
+            field="model",
+        )
+
+
+def _starting_state(problem: Problem, tokens: Tokens, allowed: Bools) -> _State:
+    if warm := problem.warm_start:
+        return _apply(problem, tokens, warm)
+    shares = em.vote_shares(problem)
+    shares[problem.labels.per_item == 0] = 0
+    ordered, goes_on = problem.clamp(shares)[tokens.order], ~tokens.opens[1:]
+    moves = np.vstack([ordered[:-1][goes_on].T @ ordered[1:][goes_on], shares[tokens.first].sum(0)])
+    return _State(shares, moves, np.zeros(1))
+
+
+def _transition(moves: Floats, allowed: Bools) -> Floats:
+    return normalize(np.where(allowed, moves + 1, _INVALID))
+
+
+def _confusions(problem: Problem, tokens: Tokens, posterior: Floats, allowed: Bools) -> Floats:
+    """(workers and then a newcomer, previous label, given label, true tag)."""
+    n_tags = posterior.shape[1]
+    counts = (tokens.matrix.T @ posterior).reshape(-1, n_tags, n_tags, n_tags)
+    prior = allowed[:-1, :, None] * (1 + _PRIOR_LABELS * np.eye(n_tags)) + 0.01
+    newcomer = counts.mean(axis=0, keepdims=True)
+    counts += allowed[:-1, :, None] * em.trusted_counts(problem).transpose(0, 2, 1)[:, None]
+    counts = np.concatenate([counts, newcomer]) + prior
+    return counts / counts.sum(axis=2, keepdims=True)
+
+
+def _token_counts(problem: Problem, posterior: Floats) -> Floats:
+    """Each worker's confusions, whatever came before, with a prior from the pool's."""
+    counts = em.expected_confusions(problem.labels, posterior)
+    pool = normalize(counts.sum(axis=0) + 2 * em.one_coin(0.7, posterior.shape[1]))
+    return counts + 3 * pool + em.trusted_counts(problem)
+
+
+def _smooth(problem: Problem, tokens: Tokens, confusion: Floats, transition: Floats) -> _State:
+    scores = tokens.matrix @ safe_log(confusion).reshape(-1, confusion.shape[-1])
+    evidence = problem.clamp(softmax(scores) + 1e-100)
+    evidence[tokens.first] *= transition[-1]
+    posterior, moves = tokens.chains.smooth(evidence, transition[:-1])
+    return _State(posterior, np.vstack([moves, posterior[tokens.first].sum(axis=0)]), confusion)
+
+
+def _apply(problem: Problem, tokens: Tokens, parameters: Parameters) -> _State:
+    confusion = parameters.for_workers("in_context", problem.labels.workers)
+    return _smooth(problem, tokens, confusion, parameters.shared["transition"])
+
+
+def _estimates(problem: Problem, tokens: Tokens, parameters: Parameters) -> ItemEstimates:
+    labels = problem.labels
+    posterior = problem.clamp(normalize(_apply(problem, tokens, parameters).posterior))
+    tags = tokens.valid_tags(posterior, allowed_moves(labels.classes))
+    tags[problem.gold_items] = problem.gold_classes
+    names = np.array(labels.classes, dtype=object)[tags]
+    confidence = posterior[np.arange(len(tags)), tags]
+    return ItemEstimates(labels.items, labels.classes, posterior, names, confidence)
