@@ -7,6 +7,7 @@ from annoplatform.analysis.comparison import Comparison, compare
 from annoplatform.analysis.corpus import Corpus
 from annoplatform.analysis.evaluation import Evaluation, evaluate
 from annoplatform.analysis.gold_sample import SampleCheck, check_sample
+from annoplatform.analysis.reading import read_corpus
 from annoplatform.analysis.training import draw_corpora, folds, split, weighted_examples
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "draw_corpora",
     "evaluate",
     "folds",
+    "read_corpus",
     "split",
     "weighted_examples",
 ]

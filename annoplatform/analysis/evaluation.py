@@ -57,6 +57,25 @@ class Evaluation:
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 
+    def headline(self) -> list[tuple[str, float, Estimate | None]]:
+        """The main scores that are defined: a name, a value and any interval."""
+        names = ("accuracy", "macro_f1", "log_loss")
+        return [
+            (name.replace("_", " ").replace("f1", "F1"), value, self.intervals.get(name))
+            for name in (*names, *(f"expected_{name}" for name in names))
+            if (value := getattr(self, name)) is not None
+        ]
+
+    def rows(self) -> list[tuple[str, ClassScores]]:
+        """The scores of each class, then their macro and micro averages."""
+        macro = self.macro_precision, self.macro_recall, self.macro_f1, self.macro_f_beta
+        micro = self.micro_precision, self.micro_recall, self.micro_f1, self.micro_f_beta
+        return [
+            *self.per_class.items(),
+            ("macro average", ClassScores(*macro, self.items)),
+            ("micro average", ClassScores(*micro, self.items)),
+        ]
+
 
 def evaluate(
     predictions: Corpus,

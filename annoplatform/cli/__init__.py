@@ -4,6 +4,9 @@ import sys
 
 import typer
 
+from annoplatform.cli.aggregate import aggregate
+from annoplatform.cli.audit import audit
+from annoplatform.cli.evaluate import evaluate
 from annoplatform.errors import InputError
 
 app = typer.Typer(
@@ -12,6 +15,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(evaluate)
+app.command()(audit)
+app.command()(aggregate)
 
 
 @app.callback()

@@ -1,0 +1,106 @@
+"""Predictions, truth and written data from the files that people have."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from annoplatform.analysis.corpus import Corpus
+from annoplatform.errors import InputError
+from annoplatform.formats import KnownLabels, ReadOptions, read_known, read_table
+from annoplatform.formats.source import Source
+from annoplatform.formats.spelling import Tally, fold
+
+
+def read_corpus(source: Source, options: ReadOptions | None = None) -> Corpus:
+    """Read an `items.csv`, or any table with one label for each item."""
+    return as_corpus(read_known(source, options))
+
+
+def as_corpus(known: KnownLabels) -> Corpus:
+    """With soft labels if the file has `p_<class>` columns; a row without them is certain."""
+    spelled = {fold(label): label for label in set(known.labels.values())}
+    columns = dict.fromkeys(name for row in known.probabilities.values() for name in row)
+    classes = [spelled.get(fold(name), name) for name in columns]
+    if set(classes).isdisjoint(spelled.values()):
+        return Corpus.from_labels(known.labels, known.labels.values())
+    unlisted = sorted(set(spelled.values()) - set(classes))
+    rows = []
+    for item, label in known.labels.items():
+        if given := known.probabilities.get(item):
+            row = [given.get(name, 0.0) for name in columns]
+            # A yes/no classifier often writes the probability of one class only.
+            rest = max(1 - sum(row), 0) if len(unlisted) == 1 else 0
+            rows.append(row + [rest] * len(unlisted))
+        else:
+            rows.append([float(name == label) for name in classes + unlisted])
+    return Corpus.from_probabilities(known.labels, classes + unlisted, rows, known.labels.values())
+
+
+def as_numbers(known: KnownLabels) -> dict[str, float]:
+    for item, label in known.labels.items():
+        if not _is_number(label):
+            raise InputError(f"The label of item {item!r} is {label!r}, which is not a number.")
+    return {item: float(label) for item, label in known.labels.items()}
+
+
+def holds_measurements(*files: KnownLabels) -> bool:
+    """Whether the labels are points on a continuous scale, and not classes named by numbers."""
+    if any(file.probabilities for file in files):
+        return False
+    labels = {label for file in files for label in file.labels.values()}
+    return (
+        len(labels) > 10
+        and all(map(_is_number, labels))
+        and not all(float(label).is_integer() for label in labels)
+    )
+
+
+def _is_number(label: str) -> bool:
+    try:
+        return math.isfinite(float(label))
+    except ValueError:
+        return False
+
+
+@dataclass(frozen=True)
+class Written:
+    texts: Sequence[str]
+    labels: Sequence[str]
+    authors: Sequence[str] | None
+    prompts: Sequence[str] | None
+    notes: list[str]
+
+
+def read_written(
+    source: Source,
+    text: str,
+    label: str,
+    *,
+    author: str | None = None,
+    prompt: str | None = None,
+    options: ReadOptions | None = None,
+) -> Written:
+    """Read the named columns. Without `author`, a column of that name or `worker` is used."""
+    table = read_table(source, options)
+    text, label = table.column(text), table.column(label)
+    if text == label:
+        raise InputError("The text and the label must be different columns.", field="label")
+    usual = (name for name in table.columns if fold(name) in ("author", "worker", "workerid"))
+    author = table.column(author) if author else next(usual, None)
+    prompt = table.column(prompt) if prompt else None
+    rows, tally = [], Tally()
+    for number, cells in table:
+        if cells[text].strip() and cells[label].strip():
+            rows.append([cells[name] if name else "" for name in (text, label, author, prompt)])
+            tally.add(cells[label], number)
+        else:
+            table.report.leave_out("row", "with no text or no label")
+    spelling = tally.settle(table.options)
+    rows = [row for row in rows if spelling(row[1])]
+    return Written(
+        texts=[row[0] for row in rows],
+        labels=[spelling(row[1]) for row in rows],
+        authors=[row[2].strip() for row in rows] if author else None,
+        prompts=[row[3].strip() for row in rows] if prompt else None,
+        notes=[*table.notes, *spelling.notes],
+    )

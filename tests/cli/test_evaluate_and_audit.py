@@ -1,0 +1,95 @@
+import json
+import sys
+
+import pytest
+
+from annoplatform.cli import main
+
+ITEMS = "item,label,confidence,p_no,p_yes\n007,yes,.9,.1,.9\n7,no,.6,.6,.4\nc,no,1,1,0\n"
+HARD = "item,label\n007,yes\n7,yes\nc,no\n"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run a command line; each keyword is written as a CSV file of that name."""
+
+    def run(line, **files):
+        monkeypatch.chdir(tmp_path)
+        for name, text in files.items():
+            (tmp_path / f"{name}.csv").write_text(text)
+        monkeypatch.setattr(sys, "argv", ["annoplatform", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        if stop.value.code:
+            assert (stop.value.code, out) == (2, "")
+            return err
+        return json.loads(out) if "--json" in line else out
+
+    return run
+
+
+def test_hard_truth_has_no_expected_scores(run):
+    scores = run("evaluate p.csv --truth t.csv --json", p=ITEMS, t=HARD)
+    assert [scores[key] for key in ("accuracy", "macro_f1", "micro_f1")] == pytest.approx(
+        [2 / 3] * 3
+    )
+    assert scores["log_loss"] == pytest.approx(0.3405504)
+    assert scores["expected_accuracy"] is None
+
+
+def test_an_items_file_is_uncertain_truth(run):
+    scores = run("evaluate p.csv --truth t.csv --json", p=HARD, t=ITEMS)
+    assert scores["expected_accuracy"] == pytest.approx(2.3 / 3)
+    assert "expected accuracy" in run("evaluate p.csv --truth t.csv")
+
+
+def test_the_probability_of_one_class_implies_the_other(run):
+    system = "item,label,p_yes\n007,yes,.9\n7,no,.4\nc,no,0\n"
+    scores = run("evaluate p.csv --truth t.csv --json", p=system, t=HARD)
+    assert scores["log_loss"] == pytest.approx(0.3405504)
+
+
+def test_two_systems_are_compared(run):
+    found = run("evaluate t.csv --against p.csv --truth t.csv --json", p=ITEMS, t=HARD)
+    assert (found["accuracy"], found["comparison"]["disagreements"]) == (1, 1)
+    assert found["comparison"]["probability_better"] == pytest.approx(0.82, abs=0.03)
+    assert "disagree on 1 item." in run("evaluate t.csv --against p.csv --truth t.csv")
+
+
+def test_one_file_may_hold_both_the_truth_and_the_predictions(run):
+    both = "id,gold,mine\n1,a,a\n2,b,a\n"
+    assert run("evaluate f.csv --truth f.csv --label-column mine --json", f=both)["accuracy"] == 0.5
+
+
+def test_measurements_are_not_taken_for_classes(run):
+    def numbers(shift):
+        return "item,label\n" + "".join(f"i{n},{n + shift}\n" for n in range(12))
+
+    scores = run("evaluate p.csv --truth t.csv --json", p=numbers(0.5), t=numbers(0))
+    assert (scores["bias"], scores["pearson"]) == pytest.approx((0.5, 1))
+
+
+def test_a_fault_names_the_file_that_has_it(run):
+    message = run("evaluate p.csv --truth t.csv", p=HARD + "c,yes\n", t=HARD)
+    assert "Error: p.csv: " in message
+    assert "Row 5" in message
+    assert "Error: gone.csv: " in run("evaluate gone.csv --truth t.csv")
+
+
+def test_an_audit_finds_the_planted_word_and_ones_own_term(run):
+    rows = [
+        f"[b]{n % 3},{'not a pilot' if n % 2 else 'just a day'} {n % 7},{'No' if n % 2 else 'yes'}"
+        for n in range(80)
+    ]
+    files = {"f": "\n".join(["worker,Text,label", *rows, "w,,yes"]), "terms": "# jobs\npilot\n"}
+    found = run("audit f.csv --text text --label label --terms terms.csv --json", **files)
+    assert (found["majority_accuracy"], found["partial_input_accuracy"]) == (0.5, 1)
+    assert [one["word"] for one in found["identity_associations"]["pilot"]] == ["not"]
+    printed = run("audit f.csv --text text --label label")
+    assert "give away “No”: not, pilot" in printed
+    assert "\n[b]0 " in printed
+
+
+def test_a_missing_column_lists_the_others(run):
+    assert "'item', 'label'" in run("audit f.csv --text text --label label", f=HARD)
