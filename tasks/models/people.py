@@ -1,0 +1,99 @@
+from django.conf import settings
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils import timezone
+
+
+class User(AbstractUser):
+    """Anyone who signs in: with a password, or through a link."""
+
+    class Role(models.TextChoices):
+        ADMIN = "admin"
+        REQUESTER = "requester"
+        WORKER = "worker"
+
+    role = models.CharField(max_length=16, choices=Role, default=Role.WORKER)
+    # Accounts made by a link have a random username, and go by this name instead.
+    display_name = models.CharField(max_length=200, blank=True)
+    invited_by = models.ForeignKey(
+        "self", null=True, blank=True, on_delete=models.SET_NULL, related_name="invitees"
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["invited_by", "display_name"], name="one_invitee_a_name"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.display_name or self.username
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == self.Role.ADMIN
+
+    @property
+    def is_requester(self) -> bool:
+        return self.role in (self.Role.ADMIN, self.Role.REQUESTER)
+
+
+class Token(models.Model):
+    """A secret that stands for a user. Only its digest is stored."""
+
+    class Purpose(models.TextChoices):
+        API = "api"
+        INVITATION = "invitation"  # a worker's link, which is their API token too
+        PASSWORD = "password"  # a link that sets a password, once
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True)
+    purpose = models.CharField(max_length=16, choices=Purpose, default=Purpose.API)
+    name = models.CharField(max_length=200, blank=True)
+    project = models.ForeignKey("Project", models.CASCADE, null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+
+class Worker(models.Model):
+    """One person's part in one project. Uploaded, machine and erased workers have no user."""
+
+    class Source(models.TextChoices):
+        INVITED = "invited"
+        LINK = "link", "Open link"
+        ACCOUNT = "account"
+        PROLIFIC = "prolific"
+        UPLOADED = "uploaded"
+        MACHINE = "machine"
+        SIMULATED = "simulated"
+
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        WARNED = "warned"
+        PAUSED = "paused"
+        STOPPED = "stopped"
+
+    project = models.ForeignKey("Project", models.CASCADE, related_name="workers", db_index=False)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="workers"
+    )
+    name = models.CharField(max_length=200)
+    source = models.CharField(max_length=16, choices=Source)
+    status = models.CharField(max_length=16, choices=Status, default=Status.ACTIVE)
+    status_reason = models.TextField(blank=True)  # in words meant for the worker
+    trusted = models.BooleanField(default=False)
+    n_answers = models.PositiveIntegerField(default=0)
+    n_labels = models.PositiveBigIntegerField(default=0)
+    # No item up to this id is left for this worker, so a claim need not look at them again.
+    cursor = models.BigIntegerField(default=0)
+    joined_at = models.DateTimeField(default=timezone.now)
+    consented_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="one_worker_a_name"),
+            models.UniqueConstraint(fields=["project", "user"], name="one_worker_a_user"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name

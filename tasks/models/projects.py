@@ -1,0 +1,129 @@
+import secrets
+from decimal import Decimal
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+from django.utils import timezone
+
+from annoplatform.kinds import KINDS
+from annoplatform.kinds.base import Kind
+
+
+def new_link_code() -> str:
+    return secrets.token_urlsafe(12)
+
+
+def new_handle() -> int:
+    return secrets.randbits(52)  # fits a JavaScript number
+
+
+class Project(models.Model):
+    class Status(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    class Access(models.TextChoices):
+        INVITED = "invited", "Only workers whom I invite"
+        LINK = "link", "Anyone with the project's link"
+        LISTED = "listed", "Anyone with the link, and signed-in workers who browse"
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="projects")
+    name = models.CharField(max_length=200)
+    kind = models.CharField(max_length=32)
+    config = models.JSONField(default=dict, blank=True)  # the kind's own settings
+    question = models.TextField(max_length=2_000, blank=True)
+    instructions = models.TextField(max_length=100_000, blank=True)
+    instructions_version = models.PositiveIntegerField(default=1)
+    consent = models.TextField(max_length=100_000, blank=True)
+    keywords = models.CharField(max_length=200, blank=True)
+    columns = models.JSONField(default=list, blank=True)  # of the items, in the file's order
+    display = models.JSONField(default=list, blank=True)  # empty: all but the id and gold
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.DRAFT)
+    access = models.CharField(max_length=16, choices=Access, default=Access.LINK)
+    link_code = models.CharField(max_length=32, unique=True, default=new_link_code)
+    labels_per_item = models.PositiveSmallIntegerField(
+        default=3, validators=[MinValueValidator(1), MaxValueValidator(1_000)]
+    )
+    items_per_hit = models.PositiveSmallIntegerField(
+        "items per HIT", default=10, validators=[MinValueValidator(1), MaxValueValidator(200)]
+    )
+    reward = models.DecimalField(
+        max_digits=10, decimal_places=4, default=Decimal(0), validators=[MinValueValidator(0)]
+    )
+    currency = models.CharField(
+        max_length=3,
+        default="USD",
+        validators=[RegexValidator(r"^[A-Z]{3}\Z", "Give a three-letter code, such as USD.")],
+    )
+    time_limit_seconds = models.PositiveIntegerField(
+        default=30 * 60, validators=[MinValueValidator(1), MaxValueValidator(7 * 24 * 3600)]
+    )
+    model = models.CharField(max_length=32, default="auto")
+    keep_repeats = models.BooleanField(default=False)
+    simulated = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    published_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.pk])
+
+    @property
+    def task(self) -> Kind:
+        """The project's kind, set up with its settings."""
+        return KINDS[self.kind](self.config)
+
+    @property
+    def shown_columns(self) -> list[str]:
+        return self.display or [name for name in self.columns if name.lower() not in ("id", "gold")]
+
+
+class Item(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="items", db_index=False)
+    name = models.CharField(max_length=500)
+    data = models.JSONField()  # column -> text, without the id and the gold
+    # What workers know the item by. Row ids would give away gold that was uploaded apart.
+    handle = models.BigIntegerField(default=new_handle)
+    gold = models.JSONField(null=True, blank=True)  # a label or null for each unit
+
+    wanted = models.PositiveSmallIntegerField()
+    taken = models.PositiveSmallIntegerField(default=0)  # live holds and counted answers
+    collected = models.PositiveSmallIntegerField(default=0)  # counted answers
+    urgency = models.FloatField(default=0)  # above 0, it is offered before untouched items
+
+    revision = models.PositiveIntegerField(default=0)  # rises whenever its evidence changes
+    stale = models.BooleanField(default=False)  # its score has yet to see that change
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="one_item_a_name"),
+            models.CheckConstraint(
+                condition=Q(collected__lte=F("taken")), name="collected_is_taken"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["project", "id"], name="items_in_order"),
+            models.Index(
+                fields=["project", "id"], condition=Q(taken__lt=F("wanted")), name="open_items"
+            ),
+            models.Index(
+                fields=["project", "-urgency", "id"],
+                condition=Q(taken__lt=F("wanted"), urgency__gt=0),
+                name="urgent_items",
+            ),
+            models.Index(
+                fields=["project", "handle"], condition=Q(gold__isnull=False), name="gold_items"
+            ),
+            models.Index(fields=["project"], condition=Q(stale=True), name="stale_items"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,82 @@
+from django.db import models
+from django.utils import timezone
+
+from annoplatform.kinds.base import UnitEstimate
+from tasks.models.people import Worker
+from tasks.models.projects import Item, Project
+
+
+class Run(models.Model):
+    """One finished fit."""
+
+    class Speed(models.TextChoices):
+        REFIT = "refit"
+        GIBBS = "gibbs"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
+    speed = models.CharField(max_length=16, choices=Speed)
+    model = models.CharField(max_length=32)
+    n_labels = models.PositiveBigIntegerField()  # all that were stored, whether used or not
+    classes = models.JSONField(default=list)
+    summary = models.JSONField(default=dict)
+    seconds = models.FloatField()
+    finished_at = models.DateTimeField(default=timezone.now)
+
+
+class ScoreState(models.Model):
+    """What scoring has done for a project, and what it still owes."""
+
+    project = models.OneToOneField(
+        Project, models.CASCADE, primary_key=True, related_name="scoring"
+    )
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")  # the one on show
+    gibbs_run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    # Counters, not flags, so that a change made during a fit is not lost when the fit ends.
+    changes = models.PositiveBigIntegerField(default=0)
+    fitted_changes = models.PositiveBigIntegerField(default=0)
+    sampled_changes = models.PositiveBigIntegerField(default=0)
+    refit_after = models.DateTimeField(default=timezone.now)
+    sample_after = models.DateTimeField(default=timezone.now)
+    sample_requested = models.BooleanField(default=False)
+    parameters = models.BinaryField(null=True)
+    error = models.TextField(blank=True)  # why the last fit failed, if it did
+
+
+class ItemScore(models.Model):
+    """Apart from the item, so that writing scores never holds up a claim."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="score")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="item_scores", db_index=False)
+    label = models.TextField()  # the kind's consensus
+    confidence = models.FloatField()  # of its least certain unit
+    n_labels = models.PositiveIntegerField()  # of its best covered unit
+    difficulty = models.FloatField(null=True)
+    units = models.JSONField()  # [label, confidence, probabilities, sd] for each unit
+    details = models.JSONField(default=dict)  # the model's extra columns, for one-unit items
+    revision = models.PositiveIntegerField()  # the item's, when its labels were read
+    fingerprint = models.BigIntegerField()  # tells a refit which rows need no rewriting
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "confidence"], name="scores_by_confidence")]
+
+    @property
+    def estimates(self) -> list[UnitEstimate]:
+        return [UnitEstimate(*unit) for unit in self.units]
+
+
+class WorkerScore(models.Model):
+    worker = models.OneToOneField(Worker, models.CASCADE, primary_key=True, related_name="score")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="worker_scores")
+    n_labels = models.PositiveBigIntegerField()
+    accuracy = models.FloatField()
+    accuracy_low = models.FloatField()
+    accuracy_high = models.FloatField()
+    sensitivity = models.FloatField(null=True)
+    sensitivity_low = models.FloatField(null=True)
+    sensitivity_high = models.FloatField(null=True)
+    specificity = models.FloatField(null=True)
+    specificity_low = models.FloatField(null=True)
+    specificity_high = models.FloatField(null=True)
+    p_spammer = models.FloatField()
+    confusion = models.JSONField(null=True)  # [true class][given label], in the run's order
+    details = models.JSONField(default=dict)  # the model's extra columns

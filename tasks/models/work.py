@@ -1,0 +1,112 @@
+from typing import TypedDict
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from tasks.models.people import Worker
+from tasks.models.projects import Item, Project
+
+
+class Slot(TypedDict):
+    """One item of an assignment."""
+
+    item: int
+    handle: int
+    held: bool  # whether it takes up a place in the item's quota; gold and tests do not
+
+
+class Assignment(models.Model):
+    """A HIT: a few items that one worker holds until a deadline."""
+
+    class Purpose(models.TextChoices):
+        WORK = "work"
+        TRAINING = "training"
+        TEST = "test"
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        SUBMITTED = "submitted"
+        RETURNED = "returned"
+        EXPIRED = "expired"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="assignments")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="assignments")
+    purpose = models.CharField(max_length=16, choices=Purpose, default=Purpose.WORK)
+    status = models.CharField(max_length=16, choices=Status, default=Status.OPEN)
+    slots = models.JSONField()  # a list of Slot, in the order shown
+    drafts = models.JSONField(default=dict, blank=True)  # by handle
+    n_answered = models.PositiveSmallIntegerField(default=0)
+    reward = models.DecimalField(max_digits=10, decimal_places=4)  # as offered at the claim
+    instructions_version = models.PositiveIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True, blank=True)  # null: sent ahead, and untouched
+    expires_at = models.DateTimeField()
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["worker"], condition=Q(status="open"), name="one_open_assignment"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["expires_at"], condition=Q(status="open"), name="open_by_deadline")
+        ]
+
+
+class Answer(models.Model):
+    """What a worker gave for an item, and the label that it yields for each unit."""
+
+    class Purpose(models.TextChoices):
+        WORK = "work"
+        GOLD = "gold"
+        SURPLUS = "surplus"  # came after the hold had run out
+        TEST = "test"
+        UPLOADED = "uploaded"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="answers")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="answers")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="answers", db_index=False)
+    assignment = models.ForeignKey(
+        Assignment, models.CASCADE, null=True, blank=True, related_name="answers"
+    )
+    purpose = models.CharField(max_length=16, choices=Purpose)
+    repeat = models.PositiveIntegerField(default=0)  # above 0 only among uploaded labels
+    value = models.JSONField()
+    labels = models.JSONField()  # a label or null for each unit
+    counted = models.BooleanField(default=False)  # toward the item's quota
+    rejected = models.BooleanField(default=False)  # by a person; left out of the scores
+    seconds = models.FloatField(null=True, blank=True)
+    instructions_version = models.PositiveIntegerField(null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["worker", "item", "repeat"], name="one_answer_an_item"),
+            models.CheckConstraint(
+                condition=Q(repeat=0) | Q(purpose="uploaded"), name="only_uploads_repeat"
+            ),
+        ]
+
+
+class Declined(models.Model):
+    """An item that a worker skipped or returned, and is not offered again."""
+
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="declined", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="declined")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["worker", "item"], name="declined_once")]
+
+
+class ProblemReport(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="problem_reports")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="problem_reports")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="problem_reports")
+    text = models.TextField(max_length=2_000)
+    created_at = models.DateTimeField(default=timezone.now)
+    resolved_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["worker", "item"], name="reported_once")]
