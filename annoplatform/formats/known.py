@@ -29,7 +29,7 @@ class KnownColumns:
     def __init__(self, table: Table, *, predictions: bool = False) -> None:
         self.table = table
         names = [name for name in table.columns if name not in table.unnamed] or table.columns
-        self.probabilities = {name[2:]: name for name in names if name.lower().startswith("p_")}
+        self.probabilities = {name[2:]: name for name in names if name[:2].lower() in ("p_", "p ")}
         names = [name for name in names if name not in self.probabilities.values()]
         special = (columns.PREDICTION, columns.GOLD)[:: 1 if predictions else -1]
         label = self._pick("label", names, (*special[0], *columns.LABEL, *special[1]))

@@ -93,3 +93,9 @@ def test_an_audit_finds_the_planted_word_and_ones_own_term(run):
 
 def test_a_missing_column_lists_the_others(run):
     assert "'item', 'label'" in run("audit f.csv --text text --label label", f=HARD)
+
+
+def test_probability_columns_survive_a_retyped_header(run):
+    retyped = ITEMS.replace("p_no,p_yes", "P No,P Yes")
+    scores = run("evaluate p.csv --truth t.csv --json", p=HARD, t=retyped)
+    assert scores["expected_accuracy"] == pytest.approx(2.3 / 3)
