@@ -54,6 +54,21 @@ def slow_findings(fit: Fit, *, item_data: Columns | None = None, seed: int = 0) 
     )
 
 
+def compared_models(
+    fit: Fit, *, item_data: Columns | None = None, worker_data: Columns | None = None, seed: int = 0
+) -> list[Row]:
+    """The models that suit the fit's labels, best first, by the likelihood of hidden labels."""
+    from annoplatform.engine.compare import compare_models
+
+    if not has_classes(fit):
+        return []
+    return plain(
+        compare_models(
+            fit.labels, gold=fit.gold, item_data=item_data, worker_data=worker_data, seed=seed
+        )
+    )
+
+
 def chart_data(fit: Fit) -> Row:
     """What the figures need beyond the findings; too bulky to be of use in summary.json."""
     labelled = fit.labels.per_item > 0

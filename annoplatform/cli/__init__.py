@@ -7,6 +7,7 @@ import typer
 from annoplatform.cli.aggregate import aggregate
 from annoplatform.cli.audit import audit
 from annoplatform.cli.evaluate import evaluate
+from annoplatform.cli.replay import replay
 from annoplatform.errors import InputError
 
 app = typer.Typer(
@@ -18,6 +19,7 @@ app = typer.Typer(
 app.command()(evaluate)
 app.command()(audit)
 app.command()(aggregate)
+app.command()(replay)
 
 
 @app.callback()

@@ -29,10 +29,9 @@ def render_report(
     summary: Record,
     worker_rows: Sequence[Record],
     *,
-    compared: Iterable[Record] = (),
     notes: Iterable[str] = (),
 ) -> str:
-    """summary: the fit's findings; compared: the models' comparison; notes: on the input."""
+    """summary: the fit's findings; notes: on the input."""
     sections = present(
         Section(
             "Corpus",
@@ -43,7 +42,7 @@ def render_report(
         _workers(summary, worker_rows),
         _confusions(summary),
         agreement_section(summary),
-        *model_sections(summary, compared),
+        *model_sections(summary),
     )
     paths = (plotly_folder() / "plotly.min.js", ASSETS / "figures.js")
     scripts = [path.read_text(encoding="utf-8") for path in paths]
@@ -71,7 +70,9 @@ def _workers(summary: Record, rows: Sequence[Record]) -> Section:
         "Workers",
         stats=statements.pool_stats(summary),
         panels=present(
-            scatter or workers.accuracy_against_volume(rows), workers.worker_intervals(rows)
+            scatter or workers.accuracy_against_volume(rows),
+            workers.worker_intervals(rows),
+            workers.accuracy_against_speed(rows),
         ),
         tables=[tables.worker_table(shown, caption)] if shown else [],
     )
@@ -90,6 +91,7 @@ def _confusions(summary: Record) -> Section:
                 entry["matrix"],
             )
             for entry in summary.get("confusions") or []
+            if summary["workers"] or entry["worker"] is None
         ],
         small=len(summary["classes"]) <= 6,
     )

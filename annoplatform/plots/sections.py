@@ -1,6 +1,6 @@
 """Sections that the dashboards and the offline report show alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -32,7 +32,7 @@ def agreement_section(summary: Record) -> Section:
     return Section("Agreement", note or "", statements.agreement_stats(summary))
 
 
-def model_sections(summary: Record, compared: Iterable[Record] = ()) -> list[Section]:
+def model_sections(summary: Record) -> list[Section]:
     """Whether to believe the model: its fit, its rivals, the gold and the sampler."""
     draws = summary.get("draws") or {}
     return present(
@@ -40,7 +40,10 @@ def model_sections(summary: Record, compared: Iterable[Record] = ()) -> list[Sec
             "Model",
             statements.fit_check_sentence(summary),
             panels=checks.fit_check(summary),
-            tables=present(tables.comparison_table(list(compared)), *tables.detail_tables(summary)),
+            tables=present(
+                tables.comparison_table(summary.get("comparison") or []),
+                *tables.detail_tables(summary),
+            ),
         ),
         Section(
             "Gold",

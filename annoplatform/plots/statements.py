@@ -11,7 +11,7 @@ def percent(value: float | None) -> str:
         return "–"
     if 0.9995 <= value < 1:
         return "> 99.9%"
-    return f"{value:.1%}" if 0 < value < 0.095 or 0.985 <= value < 1 else f"{value:.0%}"
+    return f"{value:.1%}" if 0 < value < 0.095 or 0.95 <= value < 1 else f"{value:.0%}"
 
 
 def chance(probability: float) -> str:
@@ -71,7 +71,7 @@ def corpus_stats(summary: Record) -> list[Stat]:
 
 def pool_stats(summary: Record) -> list[Stat]:
     standard, pool = summary.get("standard"), summary.get("pool") or {}
-    if not standard:
+    if not standard or len(summary["classes"]) == 1:
         return []
     accuracy, positive = pool.get("accuracy") or standard["accuracy"], summary.get("positive")
     stats = [

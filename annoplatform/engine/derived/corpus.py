@@ -13,9 +13,12 @@ MODEL_ERROR = 0.7
 
 
 def corpus_accuracy(fit: Fit, *, model_error: float = MODEL_ERROR) -> Interval[float] | None:
-    """The expected share of labelled items whose best label is right. None for numbers."""
+    """The expected share of labelled items whose best label is right.
+
+    None for numbers, and for a single class, where no label can be wrong.
+    """
     confidence = fit.confidence[fit.labels.per_item > 0]
-    if MODELS[fit.model].scale == "numbers" or not len(confidence):
+    if MODELS[fit.model].scale == "numbers" or fit.posterior.shape[1] == 1 or not len(confidence):
         return None
     n, mean = len(confidence), float(confidence.mean())
     if len(fit.gold) == len(fit.items):

@@ -1,0 +1,71 @@
+"""`annoplatform aggregate`: score files of labels, with no server and no database."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from annoplatform.cli.reading import with_read_options
+from annoplatform.formats.options import ReadOptions
+
+
+@with_read_options
+def aggregate(
+    files: Annotated[list[Path], typer.Argument(help="Labels, as a table or a tool's export.")],
+    out: Annotated[Path, Option(help="The folder for the result files.")],
+    options: ReadOptions,
+    model: Annotated[str, Option(help="The model. A wrong name lists them all.")] = "auto",
+    gold: Annotated[Path | None, Option(help="Known labels, by item.")] = None,
+    items: Annotated[Path | None, Option(help="The items' text and covariates.")] = None,
+    workers: Annotated[Path | None, Option(help="The workers' covariates.")] = None,
+    positive: Annotated[str | None, Option(help="Of two classes, the positive one.")] = None,
+    repeats: Annotated[
+        str, Option(metavar="first|all", help="Which of a worker's labels on one item count.")
+    ] = "first",
+    trusted: Annotated[
+        list[str] | None, Option(help="A worker known to be accurate. Repeat it for several.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="A model's option, such as order=low,mid,high."),
+    ] = None,
+    sample: Annotated[
+        bool | None, Option(help="Gibbs sampling, or the fast fit. By default, as the model likes.")
+    ] = None,
+    draws: Annotated[bool, Option("--draws", help="Sample, and write draws.nc for ArviZ.")] = False,
+    compare: Annotated[
+        bool | None, Option(help="Compare the models on hidden labels. By default, on small data.")
+    ] = None,
+    seed: Annotated[int, Option(help="The same seed gives the same results.")] = 0,
+    report: Annotated[bool, Option(help="Write report.html.")] = True,
+) -> None:
+    """Score files of labels: the best label for each item, and each worker's accuracy."""
+    from annoplatform.analysis.inputs import read_inputs
+    from annoplatform.cli.scoring import Job, check_job, run_job
+    from annoplatform.cli.terminal import progress_bar
+
+    job = Job(
+        title=", ".join(file.name for file in files),
+        out=out,
+        model=model,
+        settings=settings or [],
+        trusted=trusted or [],
+        sample=True if draws else sample,
+        draws=draws,
+        compare=compare,
+        seed=seed,
+        report=report,
+    )
+    check_job(job, sources=[*files, *filter(None, (gold, items, workers))])
+    with progress_bar("Reading"):
+        inputs = read_inputs(
+            files,
+            options,
+            gold=gold,
+            items=items,
+            workers=workers,
+            positive=positive,
+            repeats=repeats,
+        )
+    run_job(job, inputs)

@@ -1,0 +1,185 @@
+"""The work of `aggregate`: fit, derive, write the result files, and say what was found."""
+
+import inspect
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from annoplatform.analysis import results
+from annoplatform.analysis.findings import chart_data, compared_models, findings
+from annoplatform.analysis.inputs import Inputs
+from annoplatform.cli.terminal import progress_bar, say, say_stats
+from annoplatform.engine import MODELS, Fit, fit
+from annoplatform.errors import InputError
+from annoplatform.formats import write_table
+from annoplatform.formats.labels import NO_WORKERS
+from annoplatform.formats.report import counted, listed
+from annoplatform.plots import statements
+
+# Comparing fits every model again, which is a short wait only on this many labels.
+_COMPARED_BY_DEFAULT = 20_000
+_SUGGESTED = {"number": ("numbers", "scalar"), "text": ("free text", "text")}
+
+
+@dataclass(frozen=True)
+class Job:
+    title: str
+    out: Path
+    model: str
+    settings: Sequence[str]
+    trusted: Sequence[str]
+    sample: bool | None
+    draws: bool
+    compare: bool | None
+    seed: int
+    report: bool
+
+    @property
+    def files(self) -> list[str]:
+        wanted = {"report.html": self.report, "draws.nc": self.draws}
+        return ["items.csv", "workers.csv", "summary.json", *filter(wanted.get, wanted)]
+
+
+def check_job(job: Job, sources: Iterable[Path]) -> None:
+    """Refuse what is bound to fail, before any time is spent on the files."""
+    if job.model not in MODELS:
+        choices = "".join(f"\n  {name:<17}{model.summary}" for name, model in MODELS.items())
+        raise InputError(f"No model {job.model!r}. Choose from:{choices}", field="model")
+    _model_options(job)
+    if job.out.exists() and not job.out.is_dir():
+        raise InputError(f"--out names a folder, and {job.out} is a file.", field="out")
+    targets = {(job.out / name).resolve() for name in job.files}
+    if clash := [source for source in sources if source.resolve() in targets]:
+        raise InputError(
+            f"The results would overwrite {clash[0]}. Choose another --out.", field="out"
+        )
+
+
+def run_job(job: Job, inputs: Inputs) -> None:
+    if not inputs.has_workers and job.model != "vote":
+        raise InputError(f"{NO_WORKERS} For the plain vote, add --model vote.", field="worker")
+    if strangers := set(job.trusted) - set(inputs.labels.workers.tolist()):
+        raise InputError(
+            f"--trusted names {listed(strangers)}, who gave no label.", field="trusted"
+        )
+    say(*inputs.notes)
+    result = _fit(job, inputs)
+    with progress_bar("Checking the fit"):
+        found = findings(result, item_data=inputs.item_data, seed=job.seed)
+    small = job.report and len(inputs.labels) <= _COMPARED_BY_DEFAULT
+    if inputs.has_workers and (small if job.compare is None else job.compare):
+        with progress_bar("Comparing models"):
+            found["comparison"] = compared_models(
+                result, item_data=inputs.item_data, worker_data=inputs.worker_data, seed=job.seed
+            )
+    workers = results.worker_columns(result, seed=job.seed)
+    if inputs.seconds:
+        workers["seconds"] = [inputs.seconds.get(one, np.nan) for one in result.workers.ids]
+    if not inputs.has_workers:
+        workers = {name: [] for name in workers}
+        found |= {"workers": 0, "pool": {}, "standard": None}
+    try:
+        with progress_bar("Writing"):
+            _write(job, result, found, workers, inputs.notes)
+    except OSError as error:
+        raise InputError(f"Cannot write to {job.out}: {error.strerror}.", field="out") from None
+    _say_summary(job, found)
+
+
+def _model_options(job: Job) -> dict[str, Any]:
+    """The `--set` pairs, as numbers or flags where the model's own signature asks for them."""
+    signature = inspect.signature(MODELS[job.model].load().fit).parameters
+    known = {name: p for name, p in signature.items() if p.kind is p.KEYWORD_ONLY}
+    options: dict[str, Any] = {}
+    for setting in job.settings:
+        name, _, text = setting.partition("=")
+        name = name.strip().replace("-", "_")
+        if name not in known or not text:
+            offered = f"takes NAME=VALUE for {listed(known)}" if known else "has no options"
+            raise InputError(f"--set {setting}: the model {job.model!r} {offered}.", field="set")
+        try:
+            options[name] = _converted(text, known[name].annotation)
+        except (KeyError, ValueError):
+            raise InputError(f"--set {name} cannot be {text!r}.", field="set") from None
+    return options
+
+
+def _converted(text: str, annotation: Any) -> Any:
+    if annotation in (bool, bool | None):
+        return {"true": True, "yes": True, "false": False, "no": False}[text.lower()]
+    for number in (int, float):
+        if annotation in (number, number | None):
+            return number(text)
+    return text
+
+
+def _fit(job: Job, inputs: Inputs) -> Fit:
+    with progress_bar("Fitting") as advance:
+        result = fit(
+            inputs.labels,
+            job.model,
+            gold=inputs.gold,
+            trusted=job.trusted,
+            seed=job.seed,
+            sample=job.sample,
+            item_data=inputs.item_data,
+            worker_data=inputs.worker_data,
+            progress=advance,
+            **_model_options(job),
+        )
+    if job.draws and result.draws is None:
+        raise InputError(f"--draws needs a model that samples, and {job.model!r} does not.")
+    looks_like, better = _SUGGESTED.get(inputs.label_type, ("", ""))
+    suggested = any(repr(better) in warning for warning in result.warnings)
+    if better and not suggested and job.model == "auto":
+        advice = (
+            f"The labels look like {looks_like}, yet were taken as classes. Try --model {better}."
+        )
+        return replace(result, warnings=(*result.warnings, advice))
+    return result
+
+
+def _write(
+    job: Job, result: Fit, found: results.Row, workers: results.Columns, notes: list[str]
+) -> None:
+    job.out.mkdir(parents=True, exist_ok=True)
+    for name, columns in (("items.csv", results.item_columns(result)), ("workers.csv", workers)):
+        rows = (list(row.values()) for row in results.rows_of(columns))
+        write_table(job.out / name, list(columns), rows)
+    text = json.dumps(found, indent=2, ensure_ascii=False, allow_nan=False)
+    (job.out / "summary.json").write_text(text + "\n", encoding="utf-8")
+    if job.draws:
+        _write_draws(job.out / "draws.nc", result)
+    if job.report:
+        from annoplatform.plots.report import render_report
+
+        worker_rows = list(results.rows_of(workers))
+        page = render_report(job.title, found | chart_data(result), worker_rows, notes=notes)
+        (job.out / "report.html").write_text(page, encoding="utf-8")
+
+
+def _write_draws(path: Path, result: Fit) -> None:
+    from annoplatform.formats import write_draws
+
+    dims = {"prevalence": ["class"], "pool_mean": ["class", "given"], "pool_scale": ["class"]}
+    arrays = {name: getattr(result.draws, name) for name in dims}
+    write_draws(path, arrays, dims=dims, coords={"class": result.classes, "given": result.classes})
+
+
+def _say_summary(job: Job, found: results.Row) -> None:
+    say("", f"Model {found['model']}, with 95% intervals:")
+    pool = [stat for stat in statements.pool_stats(found) if stat.name.startswith("Mean")]
+    wanted = ("κ from the model", "Raw agreement", "Krippendorff's α")
+    agreement = [stat for stat in statements.agreement_stats(found) if stat.name in wanted]
+    say_stats([*statements.corpus_stats(found), *pool, *agreement])
+    remarks = [found["agreement"]["note"]]
+    if found["fit_check"]:
+        remarks.append(statements.fit_check_sentence(found))
+    if suspects := (found["gold"] or {}).get("n_suspect"):
+        remarks.append(f"The crowd contradicts {counted(suspects, 'gold item')}: see summary.json.")
+    remarks += [f"Warning: {warning}" for warning in statements.warnings(found)]
+    say("", *filter(None, remarks), f"Wrote {', '.join(job.files)} to {job.out}.")
