@@ -1,0 +1,127 @@
+"""Which items get another label, and who is offered them first.
+
+After each run `allocate` gives every item a number of labels `wanted` and an `urgency`, and
+`waits` gives every worker a wait. A claim reads only these. It takes the most urgent items that
+have been urgent for at least the worker's wait, and then sweeps the other open items in order.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import rankdata
+
+from annoplatform.engine.arrays import Bools, Floats, Ints
+from annoplatform.engine.policies.judging import Judgement
+from annoplatform.errors import InputError
+
+RANDOM_SHARE = 0.1
+NEWCOMER_WAIT = 0.25
+# While new items are left and labels are scarce, an old item must be nearly as promising as they.
+_AS_GOOD_AS_NEW = 0.8
+
+
+@dataclass(frozen=True)
+class Stopping:
+    """An item is done at `confidence`, but has from `least` to `most` labels."""
+
+    confidence: float = 0.95
+    least: int = 2
+    most: int = 9
+
+    def __post_init__(self) -> None:
+        if not 0.5 <= self.confidence < 1:
+            raise InputError(
+                "The target confidence must be at least 0.5 and below 1.", field="confidence"
+            )
+        if not 1 <= self.least <= self.most:
+            raise InputError(
+                "The least number of labels must be from 1 up to the most.", field="least"
+            )
+
+
+@dataclass(frozen=True)
+class ItemStates:
+    """Arrays are (items,)."""
+
+    ids: Ints
+    taken: Ints  # labels that count, and holds
+    scored: Ints  # of those, the labels that the run saw
+    confidence: Floats  # of the item's least certain unit
+    value: Floats  # of one more label, as a multiple of the first label's on a new item
+    available: Bools  # false where another label cannot be had, or is not wanted
+
+
+@dataclass(frozen=True)
+class Allocation:
+    """Arrays are (items,)."""
+
+    wanted: Ints
+    urgency: Floats  # 0 for the sweep, which is open to every worker alike
+    unresolved: Bools  # uncertain even with the most labels: a person should rule
+
+
+def allocate(
+    items: ItemStates, stopping: Stopping, *, lane: int, budget: int | None = None, seed: int = 0
+) -> Allocation:
+    """Decide afresh what each item wants, so that one whose confidence has fallen reopens.
+
+    At most `lane` items are urgent, each for one label. `budget` is the most labels that the
+    items may have in all, holds included.
+    """
+    floor = np.where(items.available, _floor(items, stopping, budget, seed), 0)
+    wanted = np.maximum(items.taken, floor)
+    uncertain = items.available & (items.confidence < stopping.confidence)
+    answered = (items.scored >= items.taken) & (items.scored >= wanted)
+    eligible = uncertain & answered & (wanted < stopping.most)
+    if budget is not None:
+        wanted = _within_budget(wanted, items.taken, budget)
+        lane = min(lane, _spare_labels(items, wanted, floor, budget))
+        if (items.available & (items.taken == 0)).any():
+            eligible &= items.value >= _AS_GOOD_AS_NEW
+
+    candidates = np.flatnonzero(eligible)
+    chosen = candidates[np.argsort(-items.value[candidates], kind="stable")[:lane]]
+    urgency = np.zeros(len(wanted))
+    urgency[chosen] = np.maximum(items.value[chosen], 1e-6)
+    wanted[chosen] += 1
+    return Allocation(wanted, urgency, uncertain & (items.scored >= stopping.most))
+
+
+def waits(judgement: Judgement) -> Floats:
+    """(workers,) in [0, 1): the share of the head start that each must let pass.
+
+    The most skilled see a hard item at once, and it opens to the others in turn. A worker of whom
+    little is known has the benefit of the doubt, so that a good one is found.
+    """
+    promise = judgement.skill + 0.5 * judgement.skill_sd
+    return (rankdata(-promise, method="min") - 1) / max(len(promise), 1)
+
+
+def _floor(items: ItemStates, stopping: Stopping, budget: int | None, seed: int) -> Ints:
+    """The least number, and a lottery that hands out a tenth of all labels whatever the scores."""
+    if budget is None:
+        per_item = max(items.taken.sum() / max(np.count_nonzero(items.taken), 1), stopping.least)
+        extra = RANDOM_SHARE * per_item
+    else:
+        per_item = budget / max(len(items.ids), 1)
+        extra = np.clip(per_item - stopping.least, 0, RANDOM_SHARE * per_item)
+    # Multiples of the golden ratio spread evenly, and an item keeps its ticket from run to run.
+    ticket = (items.ids * (np.sqrt(5) - 1) / 2 + np.random.default_rng(seed).random()) % 1
+    return np.minimum(stopping.least + (extra + ticket).astype(np.intp), stopping.most)
+
+
+def _within_budget(wanted: Ints, taken: Ints, budget: int) -> Ints:
+    """Cut what the budget cannot cover, so that no item gets a second label before all have one."""
+    wanted = wanted.copy()
+    while (excess := wanted.sum() - budget) > 0 and (unfilled := wanted > taken).any():
+        fullest = np.flatnonzero(unfilled & (wanted == wanted[unfilled].max()))
+        wanted[fullest[-excess:]] -= 1
+    return wanted
+
+
+def _spare_labels(items: ItemStates, wanted: Ints, floor: Ints, budget: int) -> int:
+    """Labels free for uncertain items now. Items not yet reached keep their share of them."""
+    spare = budget - wanted.sum()
+    spent = np.maximum(items.taken - floor, 0)[items.available].sum()
+    waiting = np.mean(items.available & (items.scored < floor)) if len(wanted) else 0
+    return max(int(spare - waiting * (spare + spent)), 0)

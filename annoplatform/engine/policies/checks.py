@@ -1,0 +1,110 @@
+"""Each label set against what everyone else says of its item."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from annoplatform.engine import Fit
+from annoplatform.engine.arrays import Bools, Floats, Ints
+from annoplatform.engine.encoding import locate
+
+# Labels on one item share its difficulty, so n of them weigh as n / (1 + CORRELATION (n - 1)).
+CORRELATION = 0.05
+# A class that nobody else gave and that is less likely than this counts as ruled out. Otherwise
+# a long run of plain negatives would add up to several positives "missed".
+NEGLIGIBLE = 0.03
+_CELLS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Checks:
+    """The labels that can be checked, against gold or other workers. All arrays are (checks,)."""
+
+    source: Ints  # the label's position in the fit's labels
+    worker: Ints
+    given: Ints
+    support: Floats  # the probability of the given class, with this label left out
+    likeliest: Ints  # the likeliest class, with this label left out
+    certainty: Floats  # and its probability
+    on_gold: Bools
+
+    def where(self, keep: Bools) -> Self:
+        return type(self)(**{name: values[keep] for name, values in vars(self).items()})
+
+
+def check_labels(fit: Fit, *, untested: Collection[Any] = ()) -> Checks | None:
+    """Score every item once for each of its labels, without that label.
+
+    Items in `untested` check nobody. Returns None for a model without confusion matrices.
+    """
+    labels = fit.labels
+    if fit.workers.confusion is None or fit.prevalence is None or len(labels.classes) < 2:
+        return None
+    source = _first_labels(fit)
+    item, worker = labels.item_index[source], labels.worker_index[source]
+    given = labels.label_index[source]
+    n_items, n_classes = len(labels.items), len(labels.classes)
+
+    # One row for each (worker, given label), holding its log-likelihood under each true class.
+    evidence = np.log(np.maximum(fit.workers.confusion, 1e-4)).transpose(0, 2, 1)
+    evidence = evidence.reshape(-1, n_classes).astype(np.float32)
+    row = worker.astype(np.int64) * n_classes + given
+    ones = np.ones(len(source), np.float32)
+    totals = sparse.coo_array((ones, (item, row)), shape=(n_items, len(evidence))) @ evidence
+    votes = sparse.coo_array((ones, (item, given)), shape=(n_items, n_classes)).toarray()
+    others = votes.sum(axis=1) - 1
+    gold = _gold_classes(fit)
+
+    checkable = (others > 0) | (gold >= 0)
+    checkable[item_positions(fit, untested)] = False
+    keep = checkable[item]
+    source, item, worker, given, row = (a[keep] for a in (source, item, worker, given, row))
+    support, certainty = np.empty((2, len(source)), np.float32)
+    likeliest = np.empty(len(source), np.intp)
+    log_prior = np.log(np.maximum(fit.prevalence.mean, 1e-6)).astype(np.float32)
+    step = max(_CELLS_AT_ONCE // n_classes, 1)
+    for start in range(0, len(source), step):
+        part = slice(start, start + step)
+        at = item[part]
+        own = np.arange(n_classes)[:, None] == given[part]
+        weight = 1 / (1 + CORRELATION * np.maximum(others[at] - 1, 0))
+        log_odds = np.ascontiguousarray((totals[at] - evidence[row[part]]).T) * weight
+        belief = _belief(log_odds + log_prior[:, None], own < votes[at].T, gold[at])
+        support[part] = (belief * own).sum(axis=0)
+        likeliest[part], certainty[part] = belief.argmax(axis=0), belief.max(axis=0)
+    return Checks(source, worker, given, support, likeliest, certainty, gold[item] >= 0)
+
+
+def _belief(log_odds: Floats, voted_for: Bools, gold: Ints) -> Floats:
+    """Normalise (classes, labels) log odds, and fix the columns whose gold class is known."""
+    belief = np.exp(log_odds - log_odds.max(axis=0))
+    belief *= voted_for | (belief >= NEGLIGIBLE)
+    known = np.flatnonzero(gold >= 0)
+    belief[:, known] = 0
+    belief[gold[known], known] = 1
+    return belief / belief.sum(axis=0)
+
+
+def _first_labels(fit: Fit) -> Ints:
+    """A worker who repeats a label must not be their own witness."""
+    labels = fit.labels
+    if not labels.repeats:
+        return np.arange(len(labels.item_index))
+    pairs = labels.item_index.astype(np.int64) * len(labels.workers) + labels.worker_index
+    return np.sort(np.unique(pairs, return_index=True)[1])
+
+
+def item_positions(fit: Fit, ids: Collection[Any]) -> Ints:
+    positions = locate(fit.labels.items, list(ids))
+    return positions[positions >= 0]
+
+
+def _gold_classes(fit: Fit) -> Ints:
+    """The known class of each item, or -1."""
+    classes = np.full(len(fit.labels.items), -1)
+    known = item_positions(fit, fit.gold)
+    classes[known] = fit.posterior[known].argmax(axis=1)
+    return classes

@@ -1,0 +1,66 @@
+"""Plain words for a worker's habits of error, and for the evidence behind a verdict."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+
+from annoplatform.engine import Fit
+from annoplatform.engine.policies.judging import Judgement
+
+_CLEAR = 0.8  # only items this certain, without the worker's label, show an error
+_LEAST_ERRORS = 4
+_OFTEN = 0.2
+_MOST_SENTENCES = 3
+
+
+def error_feedback(fit: Fit, judgement: Judgement) -> dict[int, list[str]]:
+    """Sentences for each worker (by position) who has a habit of error, the worst first.
+
+    They name no item and no count, and need several errors, so they give no gold away.
+    """
+    if judgement.checks is None:
+        return {}
+    checks = judgement.checks.where(judgement.checks.certainty >= _CLEAR)
+    n_classes = len(fit.labels.classes)
+    met = checks.worker.astype(np.int64) * n_classes + checks.likeliest
+    wrong = checks.given != checks.likeliest
+    errors, counts = np.unique(met[wrong] * n_classes + checks.given[wrong], return_counts=True)
+    rates = counts / np.bincount(met)[errors // n_classes]
+    habits = np.flatnonzero((counts >= _LEAST_ERRORS) & (rates >= _OFTEN))
+    sentences: dict[int, list[str]] = defaultdict(list)
+    for error in errors[habits[np.argsort(-rates[habits])]].tolist():
+        row, given = divmod(error, n_classes)
+        worker, true = divmod(row, n_classes)
+        if len(sentences[worker]) < _MOST_SENTENCES:
+            sentences[worker].append(_habit(fit, true, given))
+    return dict(sentences)
+
+
+def _habit(fit: Fit, true: int, given: int) -> str:
+    classes, positive = fit.labels.classes, fit.labels.positive
+    mistake = f"“{classes[given]}” where “{classes[true]}” is right"
+    if len(classes) == 2 and classes[true] == positive:
+        return f"You often miss true items: you answer {mistake}."
+    if len(classes) == 2 and classes[given] == positive:
+        return f"You often take false items for true ones: you answer {mistake}."
+    return f"You often answer {mistake}."
+
+
+def describe_evidence(evidence: Mapping[str, float]) -> str:
+    """`Judgement.evidence` for the requester, with `seconds` and `usual_seconds` if known."""
+    p_chance, checked = evidence["p_chance"], evidence["checked"]
+    percent = (
+        "Over 99%" if p_chance > 0.99 else "Under 1%" if p_chance < 0.01 else f"{p_chance:.0%}"
+    )
+    parts = [f"{percent} likely to be at or barely above chance, on {checked:,} checked labels."]
+    if evidence["agreed"]:
+        parts.append(f"{evidence['agreed']:,} of them match the best answer without this worker.")
+    if evidence["gold_checked"]:
+        parts.append(f"Right on {evidence['gold_right']:,} of {evidence['gold_checked']:,} gold.")
+    if p_chance >= 0.5 and evidence["commonest_share"] >= 0.95:
+        parts.append(f"Gave the same answer {evidence['commonest_share']:.0%} of the time.")
+    seconds, usual = evidence.get("seconds"), evidence.get("usual_seconds")
+    if seconds is not None and usual and seconds < usual / 3:
+        parts.append(f"Very fast: {seconds:.1f} s an item, where others take {usual:.1f} s.")
+    return " ".join(parts)

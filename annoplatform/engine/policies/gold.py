@@ -1,0 +1,34 @@
+"""How much gold to mix into a worker's HITs, and of which class."""
+
+import numpy as np
+
+from annoplatform.engine.arrays import Floats
+
+NEWCOMER_FACTOR = 3
+_NEWCOMER_CHECKS = 10
+
+
+def gold_rate(base_rate: float, *, gold_seen: int, p_chance: float | None) -> float:
+    """The share of gold in this worker's next HIT.
+
+    It is `base_rate` for a proven worker, and up to three times that, but at most half of a HIT,
+    for a newcomer or a worker in doubt. `p_chance` is None until the worker has been judged.
+    """
+    newness = max(1 - gold_seen / _NEWCOMER_CHECKS, 0)
+    doubt = 1 if p_chance is None else min(p_chance / 0.25, 1)
+    raised = base_rate * (1 + (NEWCOMER_FACTOR - 1) * max(newness, doubt))
+    return min(raised, max(base_rate, 0.5))
+
+
+def gold_count(rate: float, hit_size: int, rng: np.random.Generator) -> int:
+    """How many of a HIT's items are gold. It varies, so that finding one says little of others."""
+    return min(int(rng.binomial(hit_size, rate)), max(hit_size - 1, 1))
+
+
+def gold_weights(classes: list[str]) -> Floats:
+    """Chances of drawing each gold item, such that every class comes up equally often.
+
+    On a rare class, gold drawn evenly would hold too few positives to catch always saying no.
+    """
+    _, index, counts = np.unique(classes, return_inverse=True, return_counts=True)
+    return 1 / (counts[index] * len(counts))

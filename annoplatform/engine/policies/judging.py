@@ -1,0 +1,185 @@
+"""Whom to stop, whom to warn, and whose work is probably good."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annoplatform.engine import Fit
+from annoplatform.engine.arrays import Bools, Floats, Ints
+from annoplatform.engine.policies.checks import Checks, check_labels, item_positions
+from annoplatform.engine.policies.skill import SKILLS, skill_posterior
+
+BARELY_ABOVE_CHANCE = 0.2  # as a skill: 60% right on a balanced yes/no task
+_LEAST_LABELS = 20
+_AMPLE_LABELS = 60
+# Until a worker has met a few items outside their usual class, one constant answer is just right.
+_LEAST_CONTRAST = 3
+_MANY_WORKERS = 3
+
+
+class Verdict(StrEnum):
+    UNSURE = "unsure"
+    GOOD = "good"
+    WARN = "warn"
+    STOP = "stop"
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Each is a probability that the worker is no better than chance, or barely so.
+
+    Waiting costs little at first, so a stop takes `early_stop` at 20 checked labels, and this
+    eases to `stop` by 60.
+    """
+
+    early_stop: float = 0.99
+    stop: float = 0.85
+    warn: float = 0.6
+    good: float = 0.05
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The case for and against each worker. Arrays are (workers,), in the order of the fit."""
+
+    verdict: NDArray[np.str_]
+    p_chance: Floats  # of being no better than chance, or barely so
+    p_chance_on_gold: Floats
+    skill: Floats
+    skill_sd: Floats
+    checked: Ints  # labels that could be set against gold or other workers
+    agreed: Ints
+    gold_checked: Ints
+    gold_right: Ints
+    commonest_share: Floats  # of the worker's labels, the share of their commonest one
+    checks: Checks | None
+
+    def evidence(self, worker: int) -> dict[str, float]:
+        """The figures behind one verdict, as plain numbers."""
+        names = ("p_chance", "skill", "checked", "agreed", "gold_checked", "gold_right")
+        return {
+            name: round(getattr(self, name)[worker].item(), 4)
+            for name in (*names, "commonest_share")
+        }
+
+
+def judge_workers(
+    fit: Fit,
+    thresholds: Thresholds | None = None,
+    *,
+    routed: Bools | None = None,
+    untested: Collection[Any] = (),
+) -> Judgement:
+    """Judge each worker against gold and the other workers, with their own labels left out.
+
+    routed: (labels,), true where the item was given out because it is hard. Such labels count
+    only for a worker whom they help. untested: ids of items that check nobody, such as rulings.
+    Numbers and texts have no confusion matrix, and are judged by the model's own `p_spammer`.
+    """
+    thresholds = thresholds or Thresholds()
+    checks = check_labels(fit, untested=untested)
+    if checks is None:
+        return _judge_by_model(fit, thresholds)
+    shape = len(fit.labels.workers), len(fit.labels.classes)
+    belief = skill_posterior(checks, *shape)
+    if routed is not None and routed.any():
+        unrouted = skill_posterior(checks.where(~routed[checks.source]), *shape)
+        kinder = unrouted @ SKILLS > belief @ SKILLS
+        belief[kinder] = unrouted[kinder]
+
+    def count(keep: Bools | slice = slice(None)) -> Ints:
+        return np.bincount(checks.worker[keep], minlength=shape[0])
+
+    at_chance = SKILLS <= BARELY_ABOVE_CHANCE
+    p_chance, skill = belief @ at_chance, belief @ SKILLS
+    checked, agrees = count(), checks.given == checks.likeliest
+    contrast = checked - _commonest(checks.worker, checks.likeliest, shape[0])
+    return Judgement(
+        verdict=_verdicts(p_chance, checked, contrast >= _LEAST_CONTRAST, thresholds),
+        p_chance=p_chance,
+        p_chance_on_gold=skill_posterior(checks.where(checks.on_gold), *shape) @ at_chance,
+        skill=skill,
+        skill_sd=np.sqrt(np.maximum(belief @ SKILLS**2 - skill**2, 0)),
+        checked=checked,
+        agreed=count(agrees),
+        gold_checked=count(checks.on_gold),
+        gold_right=count(checks.on_gold & agrees),
+        commonest_share=_commonest_share(fit),
+        checks=checks,
+    )
+
+
+def needs_requester(judgement: Judgement, *, already_stopped: Bools, exempt: Bools) -> Bools:
+    """Which of the new stops must wait for a person, because there are too many.
+
+    On agreement alone, a crowd of fakes could have outvoted the honest, so the limit is a third
+    of those judged, earlier stops included. Where gold agrees it is two thirds: past that, suspect
+    the gold or the instructions. `exempt` workers are the requester's to decide already.
+    """
+    new = (judgement.verdict == Verdict.STOP) & ~already_stopped & ~exempt
+    stopped = np.count_nonzero(new | already_stopped)
+    judged = np.count_nonzero((judgement.checked >= _LEAST_LABELS) | already_stopped)
+    if stopped < _MANY_WORKERS or 3 * stopped <= judged:
+        return np.zeros_like(new)
+    if 3 * stopped > 2 * judged:
+        return new
+    return new & (judgement.p_chance_on_gold < 0.5)
+
+
+def _verdicts(
+    p_chance: Floats, checked: Ints, tested: Bools, thresholds: Thresholds
+) -> NDArray[np.str_]:
+    early = tested & (checked >= _LEAST_LABELS // 2)
+    bar = np.interp(
+        checked, [_LEAST_LABELS, _AMPLE_LABELS], [thresholds.early_stop, thresholds.stop]
+    )
+    return np.select(
+        [
+            tested & (checked >= _LEAST_LABELS) & (p_chance >= bar),
+            early & (p_chance >= thresholds.warn),
+            early & (p_chance <= thresholds.good),
+        ],
+        [Verdict.STOP.value, Verdict.WARN.value, Verdict.GOOD.value],
+        Verdict.UNSURE.value,
+    )
+
+
+def _judge_by_model(fit: Fit, thresholds: Thresholds) -> Judgement:
+    labels, accuracy = fit.labels, fit.workers.accuracy
+    n_workers = len(labels.workers)
+    checkable = labels.per_item > 1
+    checkable[item_positions(fit, fit.gold)] = True
+    checked = np.bincount(labels.worker_index[checkable[labels.item_index]], minlength=n_workers)
+    p_chance = np.nan_to_num(fit.workers.p_spammer, nan=0.5)
+    uncounted = np.zeros(n_workers, np.intp)
+    return Judgement(
+        verdict=_verdicts(p_chance, checked, np.full(n_workers, True), thresholds),
+        p_chance=p_chance,
+        p_chance_on_gold=np.zeros(n_workers),
+        skill=np.clip(np.nan_to_num(accuracy.mean), 0, 1) * (1 - p_chance),
+        skill_sd=np.nan_to_num(accuracy.high - accuracy.low) / 4,
+        checked=checked,
+        agreed=uncounted,
+        gold_checked=uncounted,
+        gold_right=uncounted,
+        commonest_share=_commonest_share(fit),
+        checks=None,
+    )
+
+
+def _commonest_share(fit: Fit) -> Floats:
+    labels = fit.labels
+    commonest = _commonest(labels.worker_index, labels.label_index, len(labels.workers))
+    return commonest / np.maximum(fit.workers.n_labels, 1)
+
+
+def _commonest(worker: Ints, value: Ints, n_workers: int) -> Ints:
+    """How often each worker has their most frequent value. Free texts have too many for a table."""
+    pairs, counts = np.unique(value.astype(np.int64) * n_workers + worker, return_counts=True)
+    most = np.zeros(n_workers, np.intp)
+    np.maximum.at(most, pairs % n_workers, counts)
+    return most

@@ -1,0 +1,137 @@
+"""Run the live policy on a finished label set, revealing a label only when it is asked for."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annoplatform.engine import Fit, Labels, fit
+from annoplatform.engine.arrays import Bools, Floats, Ints
+from annoplatform.engine.encoding import as_text, locate
+from annoplatform.engine.policies.adaptive import Allocation, ItemStates, Stopping, allocate, waits
+from annoplatform.engine.policies.judging import Verdict, judge_workers, needs_requester
+from annoplatform.engine.policies.value import relative_values
+from annoplatform.errors import InputError
+
+_RUNS = 30  # about this many scoring runs pass while the budget is spent
+
+
+@dataclass(frozen=True)
+class Replay:
+    labels_per_item: float  # every label revealed, a stopped worker's included
+    accuracy: float
+    stopped: tuple[Any, ...]
+    fit: Fit
+
+
+def replay(
+    labels: Labels,
+    truth: Mapping[Any, Any],
+    budget: float,
+    *,
+    route: bool = False,
+    confidence: float | None = None,
+    least: int = 1,
+    most: int | None = None,
+    model: str = "auto",
+    seed: int = 0,
+) -> Replay:
+    """Spend up to `budget` labels an item as a live project would, and score the result.
+
+    A worker can answer only the items that they answered in `labels`. All workers are taken to be
+    present: with `route` an urgent item goes to the one with the shortest wait, and otherwise to
+    any. `truth` is used only for the final accuracy. Without a `confidence`, the budget is spent.
+    """
+    if not (math.isfinite(budget) and budget >= 1):
+        raise InputError("The budget must be at least 1 label an item.", field="budget")
+    if seed < 0:
+        raise InputError("The seed must be at least 0.", field="seed")
+    known, true_labels = _known_truth(labels, truth)
+    total = int(min(budget * len(labels.items), len(labels)))
+    most = max(int(3 * min(budget, len(labels))), least) if most is None else most
+    stopping = Stopping(1 - 1e-9 if confidence is None else confidence, least, most)
+    project = _Project(labels, model, route, seed)
+    pace = math.ceil(total / _RUNS)
+    while True:
+        discounted = np.count_nonzero(project.revealed & project.stopped[labels.worker_index])
+        items = project.item_states()
+        allocation = allocate(items, stopping, lane=pace, budget=total - discounted, seed=seed)
+        if not project.work(allocation, items.taken, pace):
+            break
+        project.score()
+    result = fit(labels.select(project.revealed), model, seed=seed, sample=False)
+    return Replay(
+        labels_per_item=float(project.revealed.sum() / len(labels.items)),
+        accuracy=float(np.mean(result.label[known] == true_labels)),
+        stopped=tuple(labels.workers[project.stopped].tolist()),
+        fit=result,
+    )
+
+
+class _Project:
+    """What the database holds for a live project, and a crowd that claims from it."""
+
+    def __init__(self, labels: Labels, model: str, route: bool, seed: int) -> None:
+        self.labels, self.model, self.route = labels, model, route
+        self.rng = np.random.default_rng(seed)
+        self.upload_order = self.rng.permutation(len(labels.items))
+        self.revealed, self.routed = np.zeros((2, len(labels)), bool)
+        self.stopped = np.zeros(len(labels.workers), bool)
+        self.waits: Floats = np.zeros(len(labels.workers))
+        self.fit: Fit | None = None
+
+    def item_states(self) -> ItemStates:
+        working = ~self.stopped[self.labels.worker_index]
+        taken = self._per_item(self.revealed & working)
+        return ItemStates(
+            ids=self.upload_order,
+            taken=taken,
+            scored=taken,
+            confidence=self.fit.confidence if self.fit else np.zeros(len(taken)),
+            value=relative_values(self.fit) if self.fit else np.ones(len(taken)),
+            available=self._per_item(~self.revealed & working) > 0,
+        )
+
+    def work(self, allocation: Allocation, taken: Ints, pace: int) -> bool:
+        """Reveal up to `pace` labels in the order of live claims. False if none is to be had."""
+        item, worker = self.labels.item_index, self.labels.worker_index
+        slots = allocation.wanted - taken
+        offers = np.flatnonzero(~self.revealed & ~self.stopped[worker] & (slots[item] > 0))
+        urgency, place = allocation.urgency[item[offers]], self.upload_order[item[offers]]
+        wait = np.where(urgency > 0, self.waits[worker[offers]], 0)
+        order = np.lexsort((self.rng.random(len(offers)), wait, place, -urgency))
+        offers, place = offers[order], place[order]
+        position = np.arange(len(offers))
+        turn = position - np.maximum.accumulate(position * (np.diff(place, prepend=-1) != 0))
+        claimed = offers[turn < slots[item[offers]]][:pace]
+        self.revealed[claimed] = True
+        self.routed[claimed] = allocation.urgency[item[claimed]] > 0
+        return len(claimed) > 0
+
+    def score(self) -> None:
+        warm_start = self.fit.parameters if self.fit else None
+        seen = self.labels.select(self.revealed)
+        self.fit = fit(seen, self.model, warm_start=warm_start, sample=False)
+        judgement = judge_workers(self.fit, routed=self.routed[self.revealed])
+        nobody = np.zeros_like(self.stopped)
+        asked = needs_requester(judgement, already_stopped=self.stopped, exempt=nobody)
+        self.stopped |= (judgement.verdict == Verdict.STOP) & ~asked
+        if self.route:
+            self.waits = waits(judgement)
+
+    def _per_item(self, rows: Bools) -> Ints:
+        return np.bincount(self.labels.item_index[rows], minlength=len(self.labels.items))
+
+
+def _known_truth(labels: Labels, truth: Mapping[Any, Any]) -> tuple[Ints, Any]:
+    positions = locate(labels.items, truth)
+    found = positions >= 0
+    if not found.any():
+        raise InputError("None of the items with a true label has been labelled.", field="truth")
+    true_labels = np.array([as_text(label) for label in truth.values()], object)[found]
+    if not set(true_labels) & set(labels.classes):
+        given = ", ".join(map(repr, labels.classes[:10]))
+        raise InputError(f"No true label is among the labels given: {given}.", field="truth")
+    return positions[found], true_labels

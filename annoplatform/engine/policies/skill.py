@@ -1,0 +1,53 @@
+"""How much of the time a worker knows the answer, rather than guesses it.
+
+A worker of skill `s` gives the true class with probability `s`, and otherwise draws from a habit
+of their own that ignores the item. For two classes `s` is sensitivity + specificity - 1. Flipping
+a coin and always saying no are both skill 0, whatever accuracy they reach.
+"""
+
+import numpy as np
+from scipy.special import softmax
+
+from annoplatform.engine.arrays import Floats
+from annoplatform.engine.policies.checks import Checks
+
+SKILLS = np.array([0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97])
+# What is assumed of a crowd before seeing it: a fifth guess, and most others are able.
+_USUAL_CROWD = np.array([0.21, 0.01, 0.01, 0.01, 0.01, 0.02, 0.14, 0.18, 0.18, 0.14, 0.09])
+_USUAL_CROWD_WORKERS = 8
+
+
+def skill_posterior(checks: Checks, n_workers: int, n_classes: int) -> Floats:
+    """(workers, SKILLS) probabilities, under a prior learned from this crowd on this task."""
+    likelihood = softmax(_log_likelihood(checks, n_workers, n_classes), axis=1)
+    seen = likelihood[np.bincount(checks.worker, minlength=n_workers) > 0]
+    crowd = _USUAL_CROWD
+    for _ in range(10):
+        counts = crowd * (seen.T @ (1 / (seen @ crowd))) + _USUAL_CROWD_WORKERS * _USUAL_CROWD
+        crowd = counts / counts.sum()
+    posterior = likelihood * crowd
+    return posterior / posterior.sum(axis=1, keepdims=True)
+
+
+def _log_likelihood(checks: Checks, n_workers: int, n_classes: int, levels: int = 50) -> Floats:
+    """(workers, SKILLS), each with the habit that fits best at that skill."""
+    # Labels of one worker and class with nearly the same support are counted, not repeated.
+    level = np.rint(checks.support * levels).astype(np.int64)
+    answer = checks.worker.astype(np.int64) * n_classes + checks.given
+    cells, counts = np.unique(answer * (levels + 1) + level, return_counts=True)
+    answer, support = cells // (levels + 1), cells % (levels + 1) / levels
+
+    def shares(weights: Floats) -> Floats:
+        table = np.bincount(answer, weights, n_workers * n_classes).reshape(-1, n_classes)
+        table = table + 0.5 / n_classes
+        return (table / table.sum(axis=1, keepdims=True)).ravel()[answer]
+
+    result = np.empty((n_workers, len(SKILLS)))
+    habit = shares(counts)
+    for column, skill in enumerate(SKILLS):
+        for _ in range(3):
+            guessed = (1 - skill) * habit
+            habit = shares(counts * guessed / (guessed + skill * support))
+        log_chance = np.log(skill * support + (1 - skill) * habit)
+        result[:, column] = np.bincount(answer // n_classes, counts * log_chance, n_workers)
+    return result
