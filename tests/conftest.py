@@ -1,8 +1,9 @@
-import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tests.support.needs import missing
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -14,5 +15,5 @@ SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 def data():
     """The folder of real crowd labels."""
     if not SHARED_DATA.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{SHARED_DATA} is missing")
+        missing(SHARED_DATA)
     return SHARED_DATA

@@ -1,0 +1,1 @@
+"""The REST routes, over the same services as the pages."""

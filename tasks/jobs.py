@@ -1,0 +1,55 @@
+"""The periodic jobs. Each finds its work in the database, so a missed tick only delays it."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from django.db import DatabaseError, close_old_connections
+from django.utils import timezone
+
+from annoplatform.celery import app
+from tasks.models import JobStatus
+from tasks.services import finishing
+from tasks.services.scoring import live, runs
+
+_STATUS_EVERY = 5.0  # seconds; an idle job need not write on every tick
+
+logger = logging.getLogger(__name__)
+_last_noted: dict[str, float] = {}
+
+
+@dataclass(frozen=True)
+class Job:
+    function: Callable[[], object]
+    every: float  # seconds
+    queue: Literal["live", "fit", "gibbs"]  # each has its own process
+    at_once: int = 1  # above 1, a large project leaves room for the small ones
+
+
+JOBS = {
+    "update-scores": Job(live.update_stale_items, 1, "live"),
+    "expire-holds": Job(finishing.expire_overdue, 1, "live"),
+    "refit": Job(runs.refit_due_projects, 1, "fit", at_once=3),
+    "gibbs": Job(runs.sample_due_projects, 3, "gibbs"),
+}
+
+
+@app.task(name="annoplatform.run_job", ignore_result=True)
+def run_job(name: str) -> None:
+    started, error = time.monotonic(), ""
+    close_old_connections()
+    try:
+        JOBS[name].function()
+    except DatabaseError as failure:
+        logger.warning("The job %s could not use the database: %s", name, failure)
+        return
+    except Exception as failure:
+        logger.exception("The job %s failed.", name)
+        error = f"{type(failure).__name__}: {failure}"
+    now = time.monotonic()
+    if error or name not in _last_noted or now - _last_noted[name] > _STATUS_EVERY:
+        _last_noted[name] = now
+        status = {"finished_at": timezone.now(), "seconds": now - started, "error": error}
+        JobStatus.objects.update_or_create(name=name, defaults=status)

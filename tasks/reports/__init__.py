@@ -1,0 +1,1 @@
+"""The queries behind dashboards and exports."""

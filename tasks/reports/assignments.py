@@ -1,0 +1,32 @@
+"""An assignment as its worker may see it. Nothing here may tell gold apart."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils import timezone
+
+from tasks.models import Assignment, Item, Project
+
+
+def shown_item(project: Project, item: Item) -> dict[str, Any]:
+    data = {name: item.data.get(name, "") for name in project.shown_columns}
+    return {"id": item.handle, "data": data, "view": project.task.present(item.data)}
+
+
+def shown_assignment(assignment: Assignment, items: Sequence[Item]) -> dict[str, Any]:
+    project = assignment.project
+    return {
+        "id": assignment.pk,
+        "project": project.pk,
+        "purpose": assignment.purpose,
+        "reward": f"{assignment.reward:.4f}",
+        **deadline(assignment),
+        "drafts": list(assignment.drafts.values()),
+        "items": [shown_item(project, item) for item in items],
+    }
+
+
+def deadline(assignment: Assignment) -> dict[str, Any]:
+    """With the seconds left, since the worker's clock may be wrong."""
+    left = (assignment.expires_at - timezone.now()).total_seconds()
+    return {"expires_at": assignment.expires_at, "seconds_left": max(0, round(left))}

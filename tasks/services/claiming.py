@@ -1,0 +1,75 @@
+"""Handing out HITs."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from tasks.models import Assignment, Item, Worker
+from tasks.models.work import Slot
+from tasks.services import composing, eligibility, finishing, locks
+
+UNTOUCHED_LAPSE = timedelta(minutes=2)
+
+
+@dataclass(frozen=True)
+class Claim:
+    assignment: Assignment
+    items: list[Item]  # in the order of its slots
+    created: bool
+
+
+def claim(worker: Worker, *, ahead: bool = False) -> Claim | None:
+    """Return the worker's open HIT, or compose one; None if nothing is free just now.
+
+    A HIT sent `ahead` of being asked for lapses quickly unless the worker begins it.
+    """
+    finishing.expire_overdue(worker=worker)
+    for wait in (False, True):
+        with transaction.atomic():
+            worker = locks.worker(pk=worker.pk)
+            if found := _resume(worker, ahead) or offer(worker, ahead=ahead, wait=wait):
+                return found
+    return None
+
+
+def _resume(worker: Worker, ahead: bool) -> Claim | None:
+    assignment = worker.assignments.filter(status=Assignment.Status.OPEN).first()
+    if assignment is None:
+        return None
+    assignment.project = worker.project
+    if not ahead:
+        begin(assignment)
+    return Claim(assignment, list(finishing.items_by_handle(assignment).values()), created=False)
+
+
+def offer(worker: Worker, *, ahead: bool, wait: bool = False) -> Claim | None:
+    """Compose a HIT for a locked worker who holds none."""
+    eligibility.check(worker)
+    hit = composing.compose(worker, wait=wait)
+    if hit is None:
+        return None
+    project, now, items = worker.project, timezone.now(), hit.shuffled()
+    time_limit = timedelta(seconds=project.time_limit_seconds)
+    assignment = Assignment.objects.create(
+        project=project,
+        worker=worker,
+        purpose=hit.purpose,
+        slots=[Slot(item=item.pk, handle=item.handle, held=item in hit.held) for item in items],
+        reward=project.reward,
+        instructions_version=project.instructions_version,
+        created_at=now,
+        started_at=None if ahead else now,
+        expires_at=now + (min(time_limit, UNTOUCHED_LAPSE) if ahead else time_limit),
+    )
+    return Claim(assignment, items, created=True)
+
+
+def begin(assignment: Assignment) -> None:
+    """Give a HIT that was sent ahead its full time."""
+    if assignment.started_at is None and assignment.status == Assignment.Status.OPEN:
+        now = timezone.now()
+        assignment.started_at = now
+        assignment.expires_at = now + timedelta(seconds=assignment.project.time_limit_seconds)
+        assignment.save(update_fields=["started_at", "expires_at"])

@@ -1,0 +1,131 @@
+"""Ending an assignment: its answers are stored, its holds settled and its work paid."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annoplatform.errors import InputError
+from annoplatform.kinds.base import UnitLabels
+from tasks.models import Answer, Assignment, Declined, Item, Worker
+from tasks.services import locks, pay, quota
+
+
+@dataclass(frozen=True)
+class Given:
+    """A worker's complete answer to one item, checked by the kind."""
+
+    item: Item
+    value: Any
+    labels: UnitLabels
+    seconds: float | None
+
+
+def items_by_handle(assignment: Assignment) -> dict[int, Item]:
+    items = Item.objects.in_bulk([slot["item"] for slot in assignment.slots])
+    return {slot["handle"]: items[slot["item"]] for slot in assignment.slots}
+
+
+def read_answer(worker: Worker, item: Item, value: Any, seconds: float | None) -> Given:
+    task = worker.project.task
+    value = task.clean_answer(value, item.data)
+    return Given(item, value, task.labels(value, item.data), seconds)
+
+
+def finish(
+    worker: Worker,
+    assignment: Assignment,
+    status: str,
+    given: Sequence[Given],
+    declined: Collection[int] = (),
+) -> None:
+    """The worker must be locked. For an assignment that had expired, the answers are surplus."""
+    late = assignment.status != Assignment.Status.OPEN
+    held = set() if late else {slot["item"] for slot in assignment.slots if slot["held"]}
+    answers = _store(worker, assignment, given, held)
+    counted = {answer.item_id for answer in answers if answer.counted}
+    other = {answer.item_id for answer in answers} - held
+    quota.settle(counted=counted, released=held - counted, other=other)
+    if declined:
+        rows = [Declined(worker=worker, item_id=item) for item in declined]
+        Declined.objects.bulk_create(rows, ignore_conflicts=True)
+
+    already_paid_for = assignment.n_answered
+    assignment.status, assignment.finished_at, assignment.drafts = status, timezone.now(), {}
+    assignment.n_answered += len(answers)
+    assignment.save(update_fields=["status", "finished_at", "drafts", "n_answered"])
+    pay.earn(assignment, already_paid_for)
+
+
+def _store(
+    worker: Worker, assignment: Assignment, given: Sequence[Given], held: set[int]
+) -> list[Answer]:
+    known = Answer.objects.filter(worker=worker, item__in=[each.item.pk for each in given])
+    answered = set(known.values_list("item_id", flat=True))
+    answers = [
+        Answer(
+            project_id=worker.project_id,
+            item_id=each.item.pk,
+            worker_id=worker.pk,
+            assignment_id=assignment.pk,
+            purpose=_purpose(assignment, each.item),
+            value=each.value,
+            labels=each.labels,
+            counted=each.item.pk in held and worker.status != Worker.Status.STOPPED,
+            seconds=each.seconds,
+            instructions_version=assignment.instructions_version,
+        )
+        for each in given
+        if each.item.pk not in answered
+    ]
+    if answers:
+        Answer.objects.bulk_create(answers)
+        n_labels = sum(len(answer.labels) - answer.labels.count(None) for answer in answers)
+        Worker.objects.filter(pk=worker.pk).update(
+            n_answers=F("n_answers") + len(answers), n_labels=F("n_labels") + n_labels
+        )
+        worker.n_answers += len(answers)
+        worker.n_labels += n_labels
+    return answers
+
+
+def _purpose(assignment: Assignment, item: Item) -> str:
+    if assignment.purpose != Assignment.Purpose.WORK:
+        return Answer.Purpose.TEST
+    if not next(slot["held"] for slot in assignment.slots if slot["item"] == item.pk):
+        return Answer.Purpose.GOLD
+    on_time = assignment.status == Assignment.Status.OPEN
+    return Answer.Purpose.WORK if on_time else Answer.Purpose.SURPLUS
+
+
+def give_up(worker: Worker, assignment: Assignment, status: str) -> None:
+    """End an open assignment unsubmitted. Finished drafts are kept, and paid in proportion."""
+    given, declined = [], set()
+    for handle, item in items_by_handle(assignment).items():
+        draft = assignment.drafts.get(str(handle), {})
+        if "value" in draft and not draft.get("partial") and not draft.get("skipped"):
+            with suppress(InputError):
+                given.append(read_answer(worker, item, draft["value"], draft.get("seconds")))
+                continue
+        if status == Assignment.Status.RETURNED or draft.get("skipped"):
+            declined.add(item.pk)
+    finish(worker, assignment, status, given, declined)
+
+
+def expire_overdue(**among: Any) -> int:
+    """Free the items of every HIT whose deadline has passed. Returns how many there were."""
+    overdue = Assignment.objects.filter(
+        status=Assignment.Status.OPEN, expires_at__lte=timezone.now(), **among
+    )
+    expired = 0
+    for assignment_id, worker_id in list(overdue.values_list("pk", "worker_id")):
+        with transaction.atomic():
+            worker = locks.worker(pk=worker_id)
+            if assignment := overdue.filter(pk=assignment_id).first():
+                give_up(worker, assignment, Assignment.Status.EXPIRED)
+                expired += 1
+    return expired

@@ -1,0 +1,77 @@
+"""The ways in which a person becomes a project's worker."""
+
+import secrets
+
+from django.db import transaction
+
+from annoplatform.errors import InputError
+from tasks.models import Project, Token, User, Worker
+from tasks.services import accounts, audit_log
+from tasks.services.errors import NotAllowed
+
+MAX_NAME_LENGTH = 200
+
+
+@transaction.atomic
+def invite(project: Project, name: str, *, actor: User) -> tuple[Worker, str]:
+    """Return the worker and the secret of their link. Inviting a name again gives a new link.
+
+    One name is one person across a requester's projects, so their record goes with them.
+    """
+    name = name.strip()
+    if not 0 < len(name) <= MAX_NAME_LENGTH or "\0" in name:
+        raise InputError(f"Give a name of 1 to {MAX_NAME_LENGTH} characters.", field="name")
+    user, _ = User.objects.get_or_create(
+        invited_by=project.owner, display_name=name, defaults=accounts.guest_fields(name)
+    )
+    worker, _ = Worker.objects.get_or_create(
+        project=project, name=name, defaults={"user": user, "source": Worker.Source.INVITED}
+    )
+    if worker.user_id is None and worker.source == Worker.Source.UPLOADED:
+        worker.user, worker.source = user, Worker.Source.INVITED
+        worker.save(update_fields=["user", "source"])
+    if worker.user_id != user.pk:
+        raise InputError(f"Another worker here already goes by {name!r}.", field="name")
+    audit_log.record(actor, "invited worker", f"worker {worker.pk}", project=project)
+    secret = accounts.issue_token(user, Token.Purpose.INVITATION, name=name, project=project)
+    return worker, secret
+
+
+@transaction.atomic
+def join_by_link(project: Project, user: User | None) -> Worker:
+    """Enter through the project's open link. A stranger gets an account."""
+    if user and (worker := project.workers.filter(user=user).first()):
+        return worker
+    check_link(project)
+    user = user or User.objects.create(**accounts.guest_fields())
+    return _enrol(project, user, Worker.Source.LINK)
+
+
+def check_link(project: Project) -> None:
+    """Refuse, with the reason, if the open link takes nobody new."""
+    if project.access == Project.Access.INVITED:
+        raise NotAllowed("This project takes invited workers only.", code="not_invited")
+    _require_open(project)
+
+
+def worker_for(project: Project, user: User) -> Worker:
+    """The user's part in the project, which anyone may take up in a listed one."""
+    if worker := project.workers.filter(user=user).first():
+        return worker
+    if project.access != Project.Access.LISTED:
+        raise NotAllowed("You have not been invited to this project.", code="not_invited")
+    _require_open(project)
+    return _enrol(project, user, Worker.Source.ACCOUNT)
+
+
+def _require_open(project: Project) -> None:
+    if project.status != Project.Status.OPEN:
+        raise NotAllowed("This project is not taking new workers just now.", code=project.status)
+
+
+def _enrol(project: Project, user: User, source: str) -> Worker:
+    name = user.username if user.has_usable_password() else ""
+    while not name or project.workers.filter(name=name).exists():
+        name = f"worker-{secrets.token_hex(3)}"
+    defaults = {"name": name, "source": source}
+    return Worker.objects.get_or_create(project=project, user=user, defaults=defaults)[0]

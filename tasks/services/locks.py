@@ -1,0 +1,26 @@
+"""Row locks. Take them in this order, inside a transaction: a worker, items, then the budget.
+
+A worker's lock also guards their assignments. SQLite needs none, as it has one writer at a time.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from tasks.models import Item, Worker
+
+
+def worker(**lookup: Any) -> Worker:
+    """Lock one worker, and read their project with them."""
+    workers = Worker.objects.select_for_update(of=["self"], no_key=True)
+    return workers.select_related("project").get(**lookup)
+
+
+def items(ids: Iterable[int]) -> QuerySet[Item]:
+    """The items, for an update that locks them in id order and so cannot deadlock."""
+    chosen = Item.objects.filter(pk__in=list(ids))
+    if connection.features.has_select_for_update:
+        list(chosen.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+    return chosen

@@ -1,0 +1,1 @@
+"""Scoring at three speeds: `live` updates, and the refits and Gibbs samples of `runs`."""

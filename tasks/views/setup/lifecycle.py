@@ -1,0 +1,49 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from annoplatform.errors import InputError
+from tasks.models import Project
+from tasks.reports.progress import progress
+from tasks.services import projects
+from tasks.views.access import owner_only, user_of
+
+_ACTIONS = {
+    "publish": (projects.publish, "The project is open. Send workers its link, or invite them."),
+    "resume": (projects.publish, "The project is open again."),
+    "pause": (projects.pause, "Paused. HITs already held can still be finished."),
+    "close": (projects.close, "Closed. HITs already held can still be finished, and are paid."),
+}
+
+
+@owner_only
+@require_safe
+def checklist(request: HttpRequest, project: Project) -> HttpResponse:
+    counts = progress(project)
+    hits = -(-counts.wanted // project.items_per_hit)
+    context = {
+        "project": project,
+        "progress": counts,
+        "n_gold": project.items.filter(gold__isnull=False).count(),
+        "hits": hits,
+        "cost": hits * project.reward,
+        "minutes": project.time_limit_seconds / 60,
+    }
+    return render(request, "setup/checklist.html", context)
+
+
+@owner_only
+@require_POST
+def change_status(request: HttpRequest, project: Project) -> HttpResponse:
+    action = request.POST.get("action", "")
+    if action not in _ACTIONS:
+        raise InputError(f"The action must be one of: {', '.join(_ACTIONS)}.")
+    change, done = _ACTIONS[action]
+    try:
+        change(project, actor=user_of(request))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("setup", project.pk)
+    messages.success(request, done)
+    return redirect("invitations" if action == "publish" else "project", project.pk)

@@ -1,0 +1,68 @@
+"""Template tags and filters, available in every template."""
+
+from decimal import Decimal
+from functools import cache
+
+import nh3
+from django import template
+from django.urls import NoReverseMatch, reverse
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from tasks.models import Project
+from tasks.views import navigation
+
+register = template.Library()
+_SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€"}
+
+
+@cache
+def _parser() -> MarkdownIt:
+    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(nh3.clean(_parser().render(text)))
+
+
+@register.filter
+def money(amount: Decimal | int | str, currency: str) -> str:
+    """With two decimals, or up to four where a reward is a fraction of a cent."""
+    digits = f"{abs(Decimal(amount)):,.4f}"
+    digits = digits[:-2] + digits[-2:].rstrip("0")
+    sign = "−" if Decimal(amount) < 0 else ""
+    return sign + (_SYMBOLS[currency] + digits if currency in _SYMBOLS else f"{digits} {currency}")
+
+
+@register.filter
+def percent(share: float | None, decimals: int = 0) -> str:
+    return f"{share:.{decimals}%}" if isinstance(share, int | float) else "–"
+
+
+@register.simple_tag(takes_context=True)
+def project_sections(context: template.RequestContext, project: Project) -> list[dict[str, object]]:
+    """The project's tabs, each with its pages. The page whose path fits best is the current one."""
+    sections = {title: _links(pages, project) for title, pages in navigation.PROJECT.items()}
+    urls = [url for links in sections.values() for url in links.values()]
+    here = max((url for url in urls if context.request.path.startswith(url)), key=len, default="")
+    return [
+        {
+            "title": title,
+            "url": next(iter(links.values())),
+            "current": here in links.values(),
+            "pages": [{"title": t, "url": url, "current": url == here} for t, url in links.items()],
+        }
+        for title, links in sections.items()
+        if links
+    ]
+
+
+def _links(pages: dict[str, str], project: Project) -> dict[str, str]:
+    links = {}
+    for title, name in pages.items():
+        try:
+            links[title] = reverse(name, args=[project.pk])
+        except NoReverseMatch:  # SCAFFOLD: until every page has landed
+            continue
+    return links

@@ -1,0 +1,8 @@
+"""Each area of the site keeps its routes in its own package, as `urlpatterns`."""
+
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("tasks.views.entry")),
+    path("", include("tasks.views.setup")),
+]

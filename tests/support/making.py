@@ -1,0 +1,80 @@
+"""Projects, workers and work, made through the real services."""
+
+from decimal import Decimal
+from itertools import count
+
+from django.test import Client
+from django.utils import timezone
+
+from tasks.models import ScoreState, User
+from tasks.services import accounts, claiming, finishing, joining, projects, submitting, uploads
+from tasks.services.scoring import live, runs
+
+PASSWORD = "correct horse battery"
+_numbers = count(1)
+
+
+def make_user(role=User.Role.REQUESTER):
+    return accounts.add_user(f"{role}{next(_numbers)}", role, PASSWORD)
+
+
+def make_project(owner=None, *, items=10, publish=True, **fields):
+    """`items` is a number, or a list of rows. By default a yes/no task."""
+    owner = owner or make_user()
+    defaults = {"name": "Test", "kind": "choice", "question": "Is it?", "reward": Decimal("0.10")}
+    if fields.get("kind", "choice") == "choice":
+        defaults["config"] = {"choices": ["yes", "no"]}
+    project = projects.create_project(owner, **defaults | fields)
+    if isinstance(items, int):
+        items = [{"id": f"i{n}", "text": f"text {n}"} for n in range(items)]
+    if items:
+        uploads.add_items(project, items)
+        if publish:
+            projects.publish(project, actor=owner)
+    return project
+
+
+def make_worker(project, name=None):
+    return joining.invite(project, name or f"w{next(_numbers)}", actor=project.owner)[0]
+
+
+def entries(claim, answer="yes"):
+    """`answer` is a value, or a function of the Item."""
+    pick = answer if callable(answer) else lambda item: answer
+    return [{"item": item.handle, "value": pick(item), "seconds": 3.0} for item in claim.items]
+
+
+def do_hit(worker, answer="yes", *, keep_next=False):
+    """Claim and submit one HIT; return its assignment, or None if nothing was free."""
+    claim = claiming.claim(worker)
+    if claim is None:
+        return None
+    following = submitting.submit(worker.user, claim.assignment.pk, entries(claim, answer))
+    if following and not keep_next:
+        lapse(following.assignment)
+    claim.assignment.refresh_from_db()
+    return claim.assignment
+
+
+def lapse(assignment):
+    """Let an open assignment's deadline pass, and the job free its items."""
+    type(assignment).objects.filter(pk=assignment.pk).update(expires_at=timezone.now())
+    finishing.expire_overdue(pk=assignment.pk)
+
+
+def score():
+    """Do now what the scoring jobs would do in the next few seconds."""
+    live.update_stale_items()
+    ScoreState.objects.update(refit_after=timezone.now())
+    runs.refit_due_projects()
+
+
+def signed_in(user):
+    client = Client()
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+def api_client(user):
+    """Send JSON with `content_type="application/json"`."""
+    return Client(headers={"Authorization": f"Bearer {accounts.issue_token(user)}"})
