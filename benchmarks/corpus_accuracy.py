@@ -25,9 +25,8 @@ def main(data: Path) -> None:
         mean, low, high = corpus_accuracy(result)
         gaps.append(logit(real) - logit(mean))
         covered += low <= real <= high
-        print(
-            f"| {folder.name} | {mean:.3f} | {low:.3f} to {high:.3f} | {real:.3f} | {gaps[-1]:+.2f} |"
-        )
+        interval = f"{low:.3f} to {high:.3f}"
+        print(f"| {folder.name} | {mean:.3f} | {interval} | {real:.3f} | {gaps[-1]:+.2f} |")
     size = np.sqrt(np.mean(np.square(gaps)))
     print(f"\nThe interval covers {covered} of {len(gaps)}; root mean square gap {size:.2f}.")
 

@@ -3,18 +3,19 @@
 summary.json holds it, report.html is drawn from it, and a run stores it for the dashboards.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from annoplatform.analysis.estimates import proportion
 from annoplatform.analysis.results import Row, plain, summary
-from annoplatform.engine import MODELS, Fit
+from annoplatform.engine import MODELS, Fit, Labels
 from annoplatform.engine.arrays import Bools, Floats, normalize
 from annoplatform.engine.derived import agreement, check_fit, coding_standard, corpus_accuracy
 from annoplatform.engine.derived.agreement import Level
 from annoplatform.engine.derived.confusions import confusion_matrices, has_classes
-from annoplatform.engine.derived.gold import contradicted, held_out_gold
+from annoplatform.engine.derived.gold import comparable, contradicted, held_out_gold
 from annoplatform.engine.derived.workers import busiest_share
 from annoplatform.engine.problem import Columns
 from annoplatform.engine.summaries import rate_classes
@@ -47,7 +48,7 @@ def slow_findings(fit: Fit, *, item_data: Columns | None = None, seed: int = 0) 
     """The part that takes several passes over the labels."""
     return plain(
         {
-            "agreement": agreement(fit.labels, _level(fit)),
+            "agreement": agreement(_merged_spellings(fit), _level(fit)),
             "fit_check": check_fit(fit, seed=seed),
             "gold": _gold(fit, item_data),
         }
@@ -78,6 +79,13 @@ def chart_data(fit: Fit) -> Row:
         least = 0.5 if fit.confidence[labelled].min() >= 0.5 else 0
         items = {"confidence_histogram": _histogram(fit.confidence[labelled], (least, 1))}
     return plain(items | {"confusions": _confusions(fit), "draws": _draws(fit)})
+
+
+def _merged_spellings(fit: Fit) -> Labels:
+    if MODELS[fit.model].scale != "texts":
+        return fit.labels
+    answers, merged = np.unique(comparable(fit, fit.labels.classes), return_inverse=True)
+    return replace(fit.labels, classes=tuple(answers), label_index=merged[fit.labels.label_index])
 
 
 def _level(fit: Fit) -> Level:

@@ -67,10 +67,14 @@ def read_inputs(
     if labels.repeats:
         kept = "Kept" if repeats == "all" else "Left out"
         notes.append(f"{kept} {counted(labels.repeats, 'repeated label')} (see --repeats).")
+    # Free texts are not classes: gold keeps its own spelling.
+    classes = () if loaded.label_type == "text" else labels.classes
+    if gold:
+        loaded.gold |= _read_gold(gold, options, labels, classes, notes)
     worker_records = _read_records(workers, "worker", options, loaded.workers, notes)
     return Inputs(
         labels=labels,
-        gold=loaded.gold | (_read_gold(gold, options, labels, notes) if gold else {}),
+        gold=loaded.gold,
         item_data=_aligned(loaded.item_data, labels.items.tolist()),
         worker_data=_aligned(worker_records, labels.workers.tolist()),
         seconds=_median_seconds(loaded),
@@ -100,7 +104,7 @@ def _side_options(options: ReadOptions) -> ReadOptions:
 
 
 def _read_gold(
-    path: Path, options: ReadOptions, labels: Labels, notes: list[str]
+    path: Path, options: ReadOptions, labels: Labels, classes: Sequence[str], notes: list[str]
 ) -> dict[str, str]:
     with _naming(path):
         side = _side_options(options)
@@ -110,7 +114,7 @@ def _read_gold(
             item_column=columns.find(names, options.item_column or ""),
             label_column=columns.find(names, options.label_column or ""),
         )
-        known = read_known(path, side, classes=labels.classes)
+        known = read_known(path, side, classes=classes)
         ids = set(labels.items.tolist())
         gold = {item: label for item, label in known.labels.items() if item in ids}
         if not gold:

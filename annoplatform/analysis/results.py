@@ -2,12 +2,13 @@
 
 import dataclasses
 import math
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from annoplatform.engine import Fit, Interval
+from annoplatform.engine import MODELS, Fit, Interval
 from annoplatform.engine.derived import gold_counts, worker_traits
 from annoplatform.engine.summaries import interval_columns, pick
 
@@ -28,7 +29,9 @@ def item_columns(fit: Fit) -> Columns:
         columns["sd"] = fit.sd
     if fit.posterior.shape[1]:
         columns |= {f"p_{name}": p for name, p in zip(fit.classes, fit.posterior.T, strict=True)}
-    return _with_details(columns, fit.item_details)
+    # Whoever reads the file takes every p_ column for a class.
+    details = {re.sub("^p_", "probability_", name): v for name, v in fit.item_details.items()}
+    return _with_details(columns, details)
 
 
 def worker_columns(fit: Fit, *, seed: int = 0) -> Columns:
@@ -71,6 +74,7 @@ def summary(fit: Fit) -> Row:
     return plain(
         {
             "model": fit.model,
+            "scale": MODELS[fit.model].scale,
             "items": len(fit.items),
             "workers": len(fit.workers.ids),
             "labels": len(fit.labels),

@@ -12,7 +12,8 @@ import numpy as np
 from annoplatform.analysis import results
 from annoplatform.analysis.findings import chart_data, compared_models, findings
 from annoplatform.analysis.inputs import Inputs
-from annoplatform.cli.terminal import progress_bar, say, say_stats
+from annoplatform.cli._tables import say
+from annoplatform.cli.terminal import progress_bar, say_stats
 from annoplatform.engine import MODELS, Fit, fit
 from annoplatform.errors import InputError
 from annoplatform.formats import write_table

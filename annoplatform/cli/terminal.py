@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import Progress
 
+from annoplatform.cli._tables import say
 from annoplatform.plots.panels import Stat
 
 
@@ -16,14 +17,6 @@ def progress_bar(doing: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task(doing, total=None)
         yield lambda done, total: progress.update(task, completed=done, total=total)
-
-
-def say(*lines: str) -> None:
-    """Print lines that may hold a file's text: no control codes, in any terminal's encoding."""
-    encoding = Console().encoding
-    for line in lines:
-        shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
-        print(shown.encode(encoding, "replace").decode(encoding))
 
 
 def say_stats(stats: Iterable[Stat]) -> None:

@@ -85,7 +85,9 @@ def _confusions(summary: Record) -> Section:
         "Cells off the diagonal are the mistakes.",
         panels=[
             workers.confusion_matrix(
-                "All workers" if entry["worker"] is None else shortened(entry["worker"], 60),
+                "All workers"
+                if entry["worker"] is None
+                else f"Worker {shortened(entry['worker'], 60)}",
                 f"{entry['n_labels']:,} labels",
                 summary["classes"],
                 entry["matrix"],

@@ -49,6 +49,15 @@ def lean(bias: float, positive: str) -> str:
     return f"away from “{positive}”: a miss is likelier than a false alarm"
 
 
+def does(summary: Record, accuracy: float) -> str:
+    """What an accuracy means on the fit's scale, after "the worker"."""
+    if summary.get("scale") == "numbers":
+        return f"puts {in_ten(accuracy)} pairs of items in the right order, where chance gives half"
+    if summary.get("scale") == "texts":
+        return f"is right on {in_ten(accuracy)} answers, or words of long answers"
+    return f"is right on {in_ten(accuracy)} items"
+
+
 def corpus_stats(summary: Record) -> list[Stat]:
     stats = []
     if accuracy := summary.get("corpus_accuracy"):
@@ -78,7 +87,7 @@ def pool_stats(summary: Record) -> list[Stat]:
         rate(
             "Mean accuracy",
             accuracy,
-            f"The average worker is right on {in_ten(accuracy['mean'])} items.",
+            f"The average worker {does(summary, accuracy['mean'])}.",
         ),
         rate(
             "A new worker",
@@ -145,7 +154,7 @@ def fit_check_sentence(summary: Record) -> str:
     check = summary.get("fit_check")
     if not check:
         return "The fit check needs a model of classes, and items with two labels or more."
-    measure = f"χ² {check['chi_square']:.0f} over {len(check['by_count'])} cells"
+    measure = f"χ² {check['chi_square']:.1f} over {len(check['by_count'])} cells"
     if check["passed"]:
         return f"The model passes the fit check: it predicts how often workers agree ({measure})."
     return (

@@ -12,6 +12,7 @@ from annoplatform.engine.encoding import locate
 from annoplatform.engine.fitting import rescore
 from annoplatform.engine.labels import Labels
 from annoplatform.engine.models import MODELS
+from annoplatform.engine.models._alignment import normalise
 from annoplatform.engine.problem import Columns
 from annoplatform.engine.results import Fit
 
@@ -56,15 +57,13 @@ def gold_counts(fit: Fit) -> GoldCounts | None:
     if not fit.gold or MODELS[fit.model].scale == "numbers":
         return None
     labels = fit.labels
-    position = {name: index for index, name in enumerate(_comparable(fit, labels.classes))}
+    position = {name: index for index, name in enumerate(comparable(fit, labels.classes))}
     truth = np.full(len(labels.items), -1)
     # A gold text that nobody gave matches no class.
-    known = [
-        position.get(name, len(labels.classes)) for name in _comparable(fit, fit.gold.values())
-    ]
+    known = [position.get(name, len(labels.classes)) for name in comparable(fit, fit.gold.values())]
     truth[locate(labels.items, fit.gold)] = known
     truth = truth[labels.item_index]
-    given = np.array([position[name] for name in _comparable(fit, labels.classes)])
+    given = np.array([position[name] for name in comparable(fit, labels.classes)])
     right = truth == given[labels.label_index]
 
     def count(rows: Bools) -> Ints:
@@ -91,7 +90,7 @@ def held_out_gold(fit: Fit, *, item_data: Columns | None = None) -> HeldOutGold 
         residual = gold.astype(float) - label.astype(float)
         confidence = special.erf(abs(residual) / np.maximum(crowd.sd[at], 1e-12) / np.sqrt(2))
     else:
-        right = np.equal(_comparable(fit, gold), _comparable(fit, label))
+        right = np.equal(comparable(fit, gold), comparable(fit, label))
         if crowd.posterior.shape[1]:
             residual = _class_residuals(labels, crowd.posterior[at], gold)
     return HeldOutGold(
@@ -125,8 +124,8 @@ def _class_residuals(labels: Labels, posterior: Floats, gold: NDArray[Any]) -> F
     return missed if labels.positive is None else np.where(gold == labels.positive, missed, -missed)
 
 
-def _comparable(fit: Fit, answers: Any) -> NDArray[Any]:
-    """Free texts that differ only in case and spacing are the same answer."""
+def comparable(fit: Fit, answers: Any) -> NDArray[Any]:
+    """Free texts that differ only in case, spacing and punctuation are the same answer."""
     if MODELS[fit.model].scale == "texts":
-        answers = [" ".join(str(answer).casefold().split()) for answer in answers]
+        answers = [normalise(str(answer)) for answer in answers]
     return np.array(list(answers), dtype=object)
