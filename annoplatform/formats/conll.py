@@ -39,7 +39,7 @@ def looks_like_conll(lines: Sequence[str]) -> bool:
     if not rows or sum(map(columns.is_header_word, rows[0])) > 1:
         return False
     tagged = sum(len(row) > 1 and is_tag(row[-1]) for row in rows)
-    has_entities = any(row[-1] == "O" or len(row[-1]) > 2 for row in rows if is_tag(row[-1]))
+    has_entities = any(tag == "O" or len(tag) > 2 for row in rows for tag in row[1:] if is_tag(tag))
     return has_entities and tagged >= 0.8 * len(rows)
 
 

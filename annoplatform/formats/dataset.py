@@ -2,43 +2,42 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from annoplatform.formats.writers import Rows, plain, stream_table
 
-_DTYPES = {bool: "bool", int: "int64", float: "float64"}
 _SAMPLE_ROWS = 1000
+# Whole numbers in these columns are never missing. Any other number may be, and so is a float.
+_COUNTS = ("n_labels", "position", "start", "end")
 
 
 def dataset_files(
-    columns: Sequence[str],
-    rows: Rows,
-    *,
-    classes: Sequence[str] = (),
-    types: Mapping[str, type] | None = None,
-    title: str = "Crowd labels",
+    columns: Sequence[str], rows: Rows, *, classes: Sequence[str] = (), title: str = "Crowd labels"
 ) -> Iterator[tuple[str, Iterator[bytes]]]:
-    """Each file's name and bytes. With `classes`, the column `label` is a `ClassLabel`.
+    """Each file's name and bytes. With `classes`, `label` or `ner_tags` is a `ClassLabel`.
 
-    Types are declared because `datasets` would otherwise guess, and turn ids into dates.
+    Flat rows go out as CSV, since `datasets` turns JSON texts that look like dates into times.
     """
     rows = iter(rows)
     sample = list(islice(rows, _SAMPLE_ROWS))
-    features = []
-    for index, name in enumerate(columns):
-        seen = {type(plain(row[index])) for row in sample} - {type(None)}
-        kind = (types or {}).get(name) or (seen.pop() if len(seen) == 1 else float if seen else str)
-        dtype: object = _DTYPES.get(kind, "string")
-        if name == "label" and classes:
-            dtype = {"class_label": {"names": {str(n): text for n, text in enumerate(classes)}}}
-        features.append({"name": name, "dtype": dtype})
-    yield "README.md", iter([_card(features, title).encode()])
-    yield (
-        "train.jsonl",
-        stream_table("jsonl", columns, _numbered(columns, chain(sample, rows), classes)),
+    features = [
+        _feature(name, [plain(row[index]) for row in sample], classes)
+        for index, name in enumerate(columns)
+    ]
+    format = "jsonl" if any("sequence" in feature for feature in features) else "csv"
+    config: dict[str, Any] = {"config_name": "default", "data_files": f"train.{format}"}
+    if format == "csv":
+        config |= {"keep_default_na": False, "na_values": [""]}
+    card = (
+        f"---\nconfigs: {_yaml([config])}\ndataset_info: {_yaml({'features': features})}\n---\n\n"
+        f"# {' '.join(title.split())}\n\n"
+        "Exported from annoplatform. Open it with `datasets.load_dataset(FOLDER)`.\n"
     )
+    yield "README.md", iter([card.encode()])
+    yield f"train.{format}", stream_table(format, columns, chain(sample, rows), guard=False)
 
 
 def write_dataset(
@@ -54,23 +53,18 @@ def write_dataset(
             file.writelines(chunks)
 
 
-def _numbered(columns: Sequence[str], rows: Rows, classes: Sequence[str]) -> Rows:
-    """A class is stored as its number, so that one named "1" is not taken for the second."""
-    if not classes or "label" not in columns:
-        return rows
-    at, numbers = columns.index("label"), {name: n for n, name in enumerate(classes)}
-    return ([*row[:at], numbers.get(row[at]), *row[at + 1 :]] for row in rows)
-
-
-def _card(features: Sequence[object], title: str) -> str:
-    configs = [
-        {"config_name": "default", "data_files": [{"split": "train", "path": "train.jsonl"}]}
-    ]
-    return (
-        f"---\nconfigs: {_yaml(configs)}\ndataset_info: {_yaml({'features': features})}\n---\n\n"
-        f"# {' '.join(title.split())}\n\n"
-        "Exported from annoplatform. Open it with `datasets.load_dataset(FOLDER)`.\n"
-    )
+def _feature(name: str, values: list[Any], classes: Sequence[str]) -> dict[str, Any]:
+    types = {type(value) for value in values} - {type(None)}
+    dtype: object = "string"
+    if name in ("label", "ner_tags") and classes:
+        dtype = {"class_label": {"names": {str(n): text for n, text in enumerate(classes)}}}
+    elif types == {int} and name in _COUNTS:
+        dtype = "int64"
+    elif types and types <= {int, float}:
+        dtype = "float64"
+    elif types == {bool} and None not in values:
+        dtype = "bool"
+    return {"name": name, "sequence" if types == {list} else "dtype": dtype}
 
 
 def _yaml(value: object) -> str:

@@ -9,8 +9,8 @@ from annoplatform.errors import InputError
 from annoplatform.formats import columns, conll, limits
 from annoplatform.formats.columns import NumberedCells
 from annoplatform.formats.delimited import DELIMITERS, Delimited
-from annoplatform.formats.guard import unguard_cell
-from annoplatform.formats.jsonstream import as_cell
+from annoplatform.formats.guard import is_plain_number, unguard_cell
+from annoplatform.formats.jsonstream import BETWEEN, as_cell
 from annoplatform.formats.options import ReadOptions
 from annoplatform.formats.records import Records
 from annoplatform.formats.report import Report, counted, listed, quoted
@@ -18,7 +18,8 @@ from annoplatform.formats.source import Content, Source
 from annoplatform.formats.text import BOM, Text
 from annoplatform.formats.workbook import Workbook
 
-_JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:[\[{"\]]|$)')
+_JSON_START = re.compile(BETWEEN.pattern + r'(?:\{\s*["}]|\[\s*(?:[\[{"\]]|$))')
+_TOTALS = frozenset({"Total", "TOTAL", "Total:", "Totals", "Grand Total", "Sum", "Average"})
 _INDEX_NAME = re.compile(r"Unnamed: \d+")
 
 
@@ -70,7 +71,7 @@ class Table:
         """Start a pass: rows as lists, one cell for each column. Bad rows go to the report."""
         self.report.restart()
         width, header, kept = len(self._header), self._header, self._kept
-        guarded = self.format in ("CSV", "TSV")
+        guarded, held = self.format in ("CSV", "TSV"), None
         for number, cells in self._raw():
             if number <= self._header_row:
                 continue
@@ -79,7 +80,7 @@ class Table:
             joined = "".join(cells)
             if len(joined) > limits.CELL_CHARACTERS:
                 _check_lengths(cells, number)
-            if not joined.strip(" \t\r\n\xa0\x1a"):
+            if not joined.strip(" \t\r\n\xa0\x1a") or joined == "```":
                 continue
             if len(cells) != width and not self._fit(cells, number):
                 continue
@@ -88,7 +89,17 @@ class Table:
                 continue
             if guarded and "'" in joined:
                 cells = list(map(unguard_cell, cells))
-            yield number, cells if kept is None else [cells[index] for index in kept]
+            if kept is not None:
+                cells = [cells[index] for index in kept]
+            if held:
+                yield held
+                held = None
+            if cells and cells[0] in _TOTALS and self._header_row and _are_sums(cells[1:]):
+                held = number, cells  # It is a spreadsheet's footer only if nothing follows.
+            else:
+                yield number, cells
+        if held:
+            self.report.leave_out("row", f"of totals, row {held[0]}")
 
     def _fit(self, cells: list[str], number: int) -> bool:
         width = len(self._header)
@@ -224,6 +235,11 @@ def read_table(source: Source, options: ReadOptions | None = None) -> Table:
 def _repeats(cells: list[str], header: list[str]) -> bool:
     """Files joined end to end repeat their header, perhaps with its byte-order mark."""
     return len(header) > 1 and [cells[0].lstrip(BOM), *cells[1:]] == header
+
+
+def _are_sums(cells: list[str]) -> bool:
+    sums = [cell.replace(",", ".") for cell in cells if cell.strip()]
+    return bool(sums) and all(map(is_plain_number, sums))
 
 
 def _check_lengths(cells: list[str], number: int) -> None:
