@@ -385,6 +385,30 @@ class Migration(migrations.Migration):
                 to=settings.AUTH_USER_MODEL,
             ),
         ),
+        migrations.CreateModel(
+            name="MediaFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=500)),
+                ("base_name", models.CharField(max_length=500)),
+                ("digest", models.CharField(max_length=64)),
+                ("size", models.PositiveBigIntegerField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="media",
+                        to="tasks.project",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="item",
             name="project",
@@ -520,11 +544,7 @@ class Migration(migrations.Migration):
                 (
                     "purpose",
                     models.CharField(
-                        choices=[
-                            ("api", "Api"),
-                            ("invitation", "Invitation"),
-                            ("password", "Password"),
-                        ],
+                        choices=[("api", "Api"), ("invitation", "Invitation")],
                         default="api",
                         max_length=16,
                     ),
@@ -547,6 +567,33 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="tokens",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Verification",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "judging",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="verifies",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "writing",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="verification",
+                        to="tasks.project",
                     ),
                 ),
             ],
@@ -781,6 +828,46 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="WrittenText",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("field", models.TextField()),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("pasted", models.PositiveIntegerField(default=0)),
+                ("repeats_prompt", models.BooleanField(default=False)),
+                (
+                    "answer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="texts",
+                        to="tasks.answer",
+                    ),
+                ),
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="written",
+                        to="tasks.item",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="texts",
+                        to="tasks.project",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="user",
             constraint=models.UniqueConstraint(
@@ -816,6 +903,14 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to="tasks.run",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="mediafile",
+            index=models.Index(fields=["project", "base_name"], name="media_by_base_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="mediafile",
+            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_file_a_name"),
         ),
         migrations.AddIndex(
             model_name="item",
@@ -918,6 +1013,10 @@ class Migration(migrations.Migration):
                 condition=models.Q(("repeat", 0), ("purpose", "uploaded"), _connector="OR"),
                 name="only_uploads_repeat",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="writtentext",
+            index=models.Index(fields=["project", "fingerprint"], name="texts_by_fingerprint"),
         ),
         migrations.AddIndex(
             model_name="itemscore",

@@ -1,3 +1,4 @@
+from tasks.models.materials import MediaFile, Verification, WrittenText
 from tasks.models.operation import AuditEntry, JobStatus, Lease
 from tasks.models.pay import LedgerEntry
 from tasks.models.people import Token, User, Worker
@@ -15,12 +16,15 @@ __all__ = [
     "JobStatus",
     "Lease",
     "LedgerEntry",
+    "MediaFile",
     "ProblemReport",
     "Project",
     "Run",
     "ScoreState",
     "Token",
     "User",
+    "Verification",
     "Worker",
     "WorkerScore",
+    "WrittenText",
 ]

@@ -44,7 +44,6 @@ class Token(models.Model):
     class Purpose(models.TextChoices):
         API = "api"
         INVITATION = "invitation"  # a worker's link, which is their API token too
-        PASSWORD = "password"  # a link that sets a password, once
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)

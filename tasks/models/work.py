@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import TypedDict
 
 from django.db import models
@@ -18,6 +19,8 @@ class Slot(TypedDict):
 
 class Assignment(models.Model):
     """A HIT: a few items that one worker holds until a deadline."""
+
+    LATE_GRACE = timedelta(minutes=30)  # how long after the deadline answers are still taken
 
     class Purpose(models.TextChoices):
         WORK = "work"
