@@ -36,6 +36,9 @@ class Migration(migrations.Migration):
                 ("taken", models.PositiveSmallIntegerField(default=0)),
                 ("collected", models.PositiveSmallIntegerField(default=0)),
                 ("urgency", models.FloatField(default=0)),
+                ("urgent_since", models.DateTimeField(blank=True, null=True)),
+                ("unresolved", models.BooleanField(db_default=False, default=False)),
+                ("training", models.BooleanField(db_default=False, default=False)),
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("stale", models.BooleanField(default=False)),
             ],
@@ -66,6 +69,135 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("stop_spammers", models.BooleanField(default=True)),
+                (
+                    "gold_rate",
+                    models.FloatField(
+                        default=0.1,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(0.5),
+                        ],
+                    ),
+                ),
+                (
+                    "share_cap",
+                    models.FloatField(
+                        blank=True,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(0.001),
+                            django.core.validators.MaxValueValidator(1),
+                        ],
+                    ),
+                ),
+                ("answer_cap", models.PositiveIntegerField(blank=True, editable=False, null=True)),
+                ("adaptive", models.BooleanField(default=False)),
+                (
+                    "target_confidence",
+                    models.FloatField(
+                        default=0.95,
+                        validators=[
+                            django.core.validators.MinValueValidator(0.5),
+                            django.core.validators.MaxValueValidator(0.9999),
+                        ],
+                    ),
+                ),
+                (
+                    "least_labels",
+                    models.PositiveSmallIntegerField(
+                        default=2,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                    ),
+                ),
+                (
+                    "most_labels",
+                    models.PositiveSmallIntegerField(
+                        default=9,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                    ),
+                ),
+                (
+                    "mean_labels",
+                    models.FloatField(
+                        blank=True,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                    ),
+                ),
+                (
+                    "head_start_seconds",
+                    models.PositiveIntegerField(
+                        default=30,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(86400),
+                        ],
+                    ),
+                ),
+                (
+                    "training_items",
+                    models.PositiveSmallIntegerField(
+                        default=0,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(200),
+                        ],
+                    ),
+                ),
+                ("explanation_column", models.CharField(blank=True, max_length=500)),
+                (
+                    "test_items",
+                    models.PositiveSmallIntegerField(
+                        default=0,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(200),
+                        ],
+                    ),
+                ),
+                (
+                    "pass_mark",
+                    models.FloatField(
+                        default=0.8,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(1),
+                        ],
+                    ),
+                ),
+                (
+                    "test_tries",
+                    models.PositiveSmallIntegerField(
+                        default=2,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(20),
+                        ],
+                    ),
+                ),
+                (
+                    "test_reward",
+                    models.DecimalField(
+                        decimal_places=4,
+                        default=Decimal("0"),
+                        max_digits=10,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
+                ("link_joins_a_day", models.PositiveIntegerField(default=500)),
+                ("link_joins_an_address", models.PositiveIntegerField(default=30)),
+                ("link_paid_tests", models.PositiveIntegerField(default=50)),
+                ("restricted", models.BooleanField(default=False, editable=False)),
                 ("name", models.CharField(max_length=200)),
                 ("kind", models.CharField(max_length=32)),
                 ("config", models.JSONField(blank=True, default=dict)),
@@ -165,6 +297,9 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("published_at", models.DateTimeField(blank=True, null=True)),
             ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Worker",
@@ -206,6 +341,13 @@ class Migration(migrations.Migration):
                 ),
                 ("status_reason", models.TextField(blank=True)),
                 ("trusted", models.BooleanField(default=False)),
+                ("overridden", models.BooleanField(default=False)),
+                ("excluded", models.BooleanField(default=False)),
+                ("trained", models.BooleanField(default=False)),
+                ("passed_test", models.BooleanField(default=False)),
+                ("tests_taken", models.PositiveSmallIntegerField(default=0)),
+                ("n_gold", models.PositiveIntegerField(default=0)),
+                ("joined_from", models.CharField(blank=True, max_length=64)),
                 ("n_answers", models.PositiveIntegerField(default=0)),
                 ("n_labels", models.PositiveBigIntegerField(default=0)),
                 ("cursor", models.BigIntegerField(default=0)),
@@ -409,6 +551,28 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="ListedName",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("allowed", models.BooleanField()),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="listed",
+                        to="tasks.project",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="item",
             name="project",
@@ -501,6 +665,79 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Qualification",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="qualifications",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.AddField(
+            model_name="project",
+            name="earned_qualification",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="tasks.qualification",
+            ),
+        ),
+        migrations.AddField(
+            model_name="project",
+            name="test_qualification",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="tasks.qualification",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Requirement",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("bars", models.BooleanField(default=False)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="requirements",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "qualification",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="requirements",
+                        to="tasks.qualification",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Run",
             fields=[
                 (
@@ -532,70 +769,25 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Token",
+            name="Standing",
             fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("digest", models.CharField(max_length=64, unique=True)),
-                (
-                    "purpose",
-                    models.CharField(
-                        choices=[("api", "Api"), ("invitation", "Invitation")],
-                        default="api",
-                        max_length=16,
-                    ),
-                ),
-                ("name", models.CharField(blank=True, max_length=200)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("revoked_at", models.DateTimeField(blank=True, null=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        to="tasks.project",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="tokens",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Verification",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "judging",
+                    "worker",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="verifies",
-                        to="tasks.project",
+                        primary_key=True,
+                        related_name="standing",
+                        serialize=False,
+                        to="tasks.worker",
                     ),
                 ),
-                (
-                    "writing",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="verification",
-                        to="tasks.project",
-                    ),
-                ),
+                ("verdict", models.CharField(max_length=16)),
+                ("p_chance", models.FloatField()),
+                ("information", models.FloatField()),
+                ("wait", models.FloatField()),
+                ("stop_proposed", models.BooleanField()),
+                ("evidence", models.JSONField()),
+                ("feedback", models.JSONField()),
             ],
         ),
         migrations.CreateModel(
@@ -725,6 +917,45 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Grant",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("held", models.BooleanField(default=True)),
+                ("by_hand", models.BooleanField(default=False)),
+                ("changed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="grants",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "qualification",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="grants",
+                        to="tasks.qualification",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="grants",
+                        to="tasks.worker",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Declined",
             fields=[
                 (
@@ -747,6 +978,70 @@ class Migration(migrations.Migration):
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="declined",
+                        to="tasks.worker",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("warned", "Warned"),
+                            ("cleared", "Warning lifted"),
+                            ("proposed", "Stop proposed"),
+                            ("stopped", "Stopped"),
+                            ("excluded", "Stopped, labels left out"),
+                            ("reinstated", "Kept at work"),
+                            ("handed_back", "Left to the scores"),
+                            ("paused", "Paused"),
+                            ("resumed", "Resumed"),
+                            ("trusted", "Trusted"),
+                            ("untrusted", "No longer trusted"),
+                            ("passed", "Passed the test"),
+                            ("failed", "Failed the test"),
+                            ("qualified", "Qualified"),
+                            ("disqualified", "Qualification revoked"),
+                            ("message", "Message"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                ("notice", models.TextField(blank=True)),
+                ("evidence", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
                         to="tasks.worker",
                     ),
                 ),
@@ -786,6 +1081,7 @@ class Migration(migrations.Migration):
                 ("repeat", models.PositiveIntegerField(default=0)),
                 ("value", models.JSONField()),
                 ("labels", models.JSONField()),
+                ("routed", models.BooleanField(db_default=False, default=False)),
                 ("counted", models.BooleanField(default=False)),
                 ("rejected", models.BooleanField(default=False)),
                 ("seconds", models.FloatField(blank=True, null=True)),
@@ -824,6 +1120,73 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="answers",
                         to="tasks.worker",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Token",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[("api", "Api"), ("invitation", "Invitation")],
+                        default="api",
+                        max_length=16,
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=200)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("revoked_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tokens",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Verification",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "judging",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="verifies",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "writing",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="verification",
+                        to="tasks.project",
                     ),
                 ),
             ],
@@ -912,6 +1275,12 @@ class Migration(migrations.Migration):
             model_name="mediafile",
             constraint=models.UniqueConstraint(fields=("project", "name"), name="one_file_a_name"),
         ),
+        migrations.AddConstraint(
+            model_name="listedname",
+            constraint=models.UniqueConstraint(
+                fields=("project", "allowed", "name"), name="listed_once"
+            ),
+        ),
         migrations.AddIndex(
             model_name="item",
             index=models.Index(fields=["project", "id"], name="items_in_order"),
@@ -956,6 +1325,27 @@ class Migration(migrations.Migration):
                 condition=models.Q(("collected__lte", models.F("taken"))), name="collected_is_taken"
             ),
         ),
+        migrations.AddConstraint(
+            model_name="qualification",
+            constraint=models.UniqueConstraint(
+                fields=("owner", "name"), name="one_qualification_a_name"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="requirement",
+            constraint=models.UniqueConstraint(
+                fields=("project", "qualification"), name="required_once"
+            ),
+        ),
+        migrations.AddField(
+            model_name="standing",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="standings",
+                to="tasks.project",
+            ),
+        ),
         migrations.AddField(
             model_name="workerscore",
             name="project",
@@ -980,6 +1370,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="problemreport",
             constraint=models.UniqueConstraint(fields=("worker", "item"), name="reported_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="grant",
+            constraint=models.UniqueConstraint(fields=("qualification", "user"), name="one_grant"),
         ),
         migrations.AddConstraint(
             model_name="declined",

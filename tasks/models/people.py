@@ -81,6 +81,13 @@ class Worker(models.Model):
     status = models.CharField(max_length=16, choices=Status, default=Status.ACTIVE)
     status_reason = models.TextField(blank=True)  # in words meant for the worker
     trusted = models.BooleanField(default=False)
+    overridden = models.BooleanField(default=False)  # the status is a person's word, and stands
+    excluded = models.BooleanField(default=False)  # their labels are left out of the scores
+    trained = models.BooleanField(default=False)
+    passed_test = models.BooleanField(default=False)
+    tests_taken = models.PositiveSmallIntegerField(default=0)
+    n_gold = models.PositiveIntegerField(default=0)  # of their answers, those to gold and tests
+    joined_from = models.CharField(max_length=64, blank=True)  # a keyed digest of the address
     n_answers = models.PositiveIntegerField(default=0)
     n_labels = models.PositiveBigIntegerField(default=0)
     # No item up to this id is left for this worker, so a claim need not look at them again.

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annoplatform.kinds import KINDS
 from annoplatform.kinds.base import Kind
+from tasks.models.quality_settings import QualitySettings
 
 
 def new_link_code() -> str:
@@ -20,7 +21,7 @@ def new_handle() -> int:
     return secrets.randbits(52)  # fits a JavaScript number
 
 
-class Project(models.Model):
+class Project(QualitySettings):
     class Status(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
@@ -83,7 +84,13 @@ class Project(models.Model):
 
     @property
     def shown_columns(self) -> list[str]:
-        return self.display or [name for name in self.columns if name.lower() not in ("id", "gold")]
+        shown = self.display or [n for n in self.columns if n.lower() not in ("id", "gold")]
+        return [name for name in shown if name != self.explanation_column]
+
+    @property
+    def starting_labels(self) -> int:
+        """How many labels a new item wants."""
+        return self.least_labels if self.adaptive else self.labels_per_item
 
 
 class Item(models.Model):
@@ -98,6 +105,9 @@ class Item(models.Model):
     taken = models.PositiveSmallIntegerField(default=0)  # live holds and counted answers
     collected = models.PositiveSmallIntegerField(default=0)  # counted answers
     urgency = models.FloatField(default=0)  # above 0, it is offered before untouched items
+    urgent_since = models.DateTimeField(null=True, blank=True)  # the best workers get a head start
+    unresolved = models.BooleanField(default=False, db_default=False)  # even by the most labels
+    training = models.BooleanField(default=False, db_default=False)  # its gold has been shown
 
     revision = models.PositiveIntegerField(default=0)  # rises whenever its evidence changes
     stale = models.BooleanField(default=False)  # its score has yet to see that change

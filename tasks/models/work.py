@@ -1,5 +1,5 @@
 from datetime import timedelta
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from django.db import models
 from django.db.models import Q
@@ -15,6 +15,7 @@ class Slot(TypedDict):
     item: int
     handle: int
     held: bool  # whether it takes up a place in the item's quota; gold and tests do not
+    routed: NotRequired[bool]
 
 
 class Assignment(models.Model):
@@ -78,6 +79,7 @@ class Answer(models.Model):
     repeat = models.PositiveIntegerField(default=0)  # above 0 only among uploaded labels
     value = models.JSONField()
     labels = models.JSONField()  # a label or null for each unit
+    routed = models.BooleanField(default=False, db_default=False)  # given out because it is hard
     counted = models.BooleanField(default=False)  # toward the item's quota
     rejected = models.BooleanField(default=False)  # by a person; left out of the scores
     seconds = models.FloatField(null=True, blank=True)

@@ -1,0 +1,111 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from tasks.models.people import Worker
+from tasks.models.projects import Project
+
+
+class Standing(models.Model):
+    """What the policies made of a worker at the last refit. Writing it holds up no claim."""
+
+    worker = models.OneToOneField(Worker, models.CASCADE, primary_key=True, related_name="standing")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="standings")
+    verdict = models.CharField(max_length=16)  # a policies.Verdict
+    p_chance = models.FloatField()  # of being no better than chance, or barely so
+    information = models.FloatField()  # in a label, from 0 to 1; the quality bonus follows it
+    wait = models.FloatField()  # the share of the head start that passes before a hard item shows
+    stop_proposed = models.BooleanField()  # and waiting for the requester
+    evidence = models.JSONField()
+    feedback = models.JSONField()  # sentences for the worker
+
+
+class Decision(models.Model):
+    """Something decided about a worker, and why. Without an actor, the platform decided it."""
+
+    class Kind(models.TextChoices):
+        WARNED = "warned"
+        CLEARED = "cleared", "Warning lifted"
+        PROPOSED = "proposed", "Stop proposed"
+        STOPPED = "stopped"
+        EXCLUDED = "excluded", "Stopped, labels left out"
+        REINSTATED = "reinstated", "Kept at work"
+        HANDED_BACK = "handed_back", "Left to the scores"
+        PAUSED = "paused"
+        RESUMED = "resumed"
+        TRUSTED = "trusted"
+        UNTRUSTED = "untrusted", "No longer trusted"
+        PASSED = "passed", "Passed the test"
+        FAILED = "failed", "Failed the test"
+        QUALIFIED = "qualified"
+        DISQUALIFIED = "disqualified", "Qualification revoked"
+        MESSAGE = "message"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="decisions")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="decisions")
+    kind = models.CharField(max_length=16, choices=Kind)
+    actor = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    reason = models.TextField(blank=True)  # for the requester
+    notice = models.TextField(blank=True)  # for the worker
+    evidence = models.JSONField(default=dict)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Qualification(models.Model):
+    """A name that a requester's workers can hold, across that requester's projects."""
+
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="qualifications"
+    )
+    name = models.CharField(max_length=100)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "name"], name="one_qualification_a_name")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Grant(models.Model):
+    """A revoked grant stays, so that the platform never undoes what a person decided."""
+
+    qualification = models.ForeignKey(Qualification, models.CASCADE, related_name="grants")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="grants")
+    worker = models.ForeignKey(Worker, models.SET_NULL, null=True, related_name="grants")
+    held = models.BooleanField(default=True)
+    by_hand = models.BooleanField(default=False)
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["qualification", "user"], name="one_grant")]
+
+
+class Requirement(models.Model):
+    """A project's workers must hold this qualification or, if it `bars` them, must not."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="requirements")
+    qualification = models.ForeignKey(Qualification, models.CASCADE, related_name="requirements")
+    bars = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "qualification"], name="required_once")
+        ]
+
+
+class ListedName(models.Model):
+    """An entry of a project's allow or block list. Its worker may not have come yet."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="listed", db_index=False)
+    allowed = models.BooleanField()
+    name = models.CharField(max_length=200)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "allowed", "name"], name="listed_once")
+        ]
