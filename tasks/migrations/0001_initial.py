@@ -493,6 +493,33 @@ class Migration(migrations.Migration):
                 ("details", models.JSONField(default=dict)),
                 ("revision", models.PositiveIntegerField()),
                 ("fingerprint", models.BigIntegerField()),
+                ("ruled", models.BooleanField(db_default=False, default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Ruling",
+            fields=[
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="ruling",
+                        serialize=False,
+                        to="tasks.item",
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[("fixed", "Fixed"), ("ambiguous", "Ambiguous")], max_length=16
+                    ),
+                ),
+                ("labels", models.JSONField(null=True)),
+                ("note", models.TextField(blank=True)),
+                ("example", models.TextField(blank=True)),
+                ("replaced", models.JSONField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
         migrations.CreateModel(
@@ -584,6 +611,39 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="InstructionVersion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("question", models.TextField(blank=True)),
+                ("instructions", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="instruction_versions",
+                        to="tasks.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="AuditEntry",
             fields=[
                 (
@@ -659,6 +719,44 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="assignments",
+                        to="tasks.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Analysis",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "subject",
+                    models.CharField(
+                        choices=[
+                            ("evaluation", "Evaluation"),
+                            ("audit", "Audit"),
+                            ("versions", "Versions"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("options", models.JSONField()),
+                ("first_file", models.BinaryField(null=True)),
+                ("second_file", models.BinaryField(null=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("result", models.JSONField(null=True)),
+                ("error", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="analyses",
                         to="tasks.project",
                     ),
                 ),
@@ -763,6 +861,35 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="runs",
+                        to="tasks.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SampledItem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("labels", models.JSONField(null=True)),
+                ("labelled_at", models.DateTimeField(null=True)),
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sampled",
+                        to="tasks.item",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sample",
                         to="tasks.project",
                     ),
                 ),
@@ -1248,6 +1375,25 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="ruling",
+            name="actor",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="ruling",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="rulings",
+                to="tasks.project",
+            ),
+        ),
+        migrations.AddField(
             model_name="scorestate",
             name="gibbs_run",
             field=models.ForeignKey(
@@ -1323,6 +1469,18 @@ class Migration(migrations.Migration):
             model_name="item",
             constraint=models.CheckConstraint(
                 condition=models.Q(("collected__lte", models.F("taken"))), name="collected_is_taken"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="instructionversion",
+            constraint=models.UniqueConstraint(
+                fields=("project", "number"), name="one_version_a_number"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="analysis",
+            index=models.Index(
+                condition=models.Q(("finished_at", None)), fields=["id"], name="waiting_analyses"
             ),
         ),
         migrations.AddConstraint(
@@ -1414,6 +1572,16 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="itemscore",
-            index=models.Index(fields=["project", "confidence"], name="scores_by_confidence"),
+            index=models.Index(
+                fields=["project", "confidence", "item"], name="scores_by_confidence"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="itemscore",
+            index=models.Index(
+                condition=models.Q(("difficulty__isnull", False)),
+                fields=["project", "difficulty", "item"],
+                name="scores_by_difficulty",
+            ),
         ),
     ]

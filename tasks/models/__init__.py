@@ -4,16 +4,19 @@ from tasks.models.pay import LedgerEntry
 from tasks.models.people import Token, User, Worker
 from tasks.models.projects import Item, Project
 from tasks.models.quality import Decision, Grant, ListedName, Qualification, Requirement, Standing
+from tasks.models.review import Analysis, InstructionVersion, Ruling, SampledItem
 from tasks.models.scores import ItemScore, Run, ScoreState, WorkerScore
 from tasks.models.work import Answer, Assignment, Declined, ProblemReport
 
 __all__ = [
+    "Analysis",
     "Answer",
     "Assignment",
     "AuditEntry",
     "Decision",
     "Declined",
     "Grant",
+    "InstructionVersion",
     "Item",
     "ItemScore",
     "JobStatus",
@@ -25,7 +28,9 @@ __all__ = [
     "Project",
     "Qualification",
     "Requirement",
+    "Ruling",
     "Run",
+    "SampledItem",
     "ScoreState",
     "Standing",
     "Token",

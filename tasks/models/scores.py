@@ -55,9 +55,17 @@ class ItemScore(models.Model):
     details = models.JSONField(default=dict)  # the model's extra columns, for one-unit items
     revision = models.PositiveIntegerField()  # the item's, when its labels were read
     fingerprint = models.BigIntegerField()  # tells a refit which rows need no rewriting
+    ruled = models.BooleanField(default=False, db_default=False)  # a ruling has fixed its label
 
     class Meta:
-        indexes = [models.Index(fields=["project", "confidence"], name="scores_by_confidence")]
+        indexes = [
+            models.Index(fields=["project", "confidence", "item"], name="scores_by_confidence"),
+            models.Index(
+                fields=["project", "difficulty", "item"],
+                condition=models.Q(difficulty__isnull=False),
+                name="scores_by_difficulty",
+            ),
+        ]
 
     @property
     def estimates(self) -> list[UnitEstimate]:
