@@ -21,6 +21,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U
 _OPENING = "\"'“”‘’„«»¿¡「『"
 _CLOSING = _OPENING + ".,;:!?…。、，！？：；」』،؟।"
 _WORD = re.compile(rf"\s*(?:[{_UNSPACED}][{_CLOSING}]*|[^\s{_UNSPACED}]+)")
+_SPACES = re.compile("  +")
 _TRANSCRIPTION_WORDS = 4
 _MAX_PIVOTS = 12  # more candidates than this would make the cost quadratic in an item's labels
 
@@ -49,7 +50,7 @@ def align(texts: Sequence[str], index: Ints, item: Ints, n_items: int, exact: bo
     spellings: dict[str, int] = defaultdict(count().__next__)
     keys: dict[str, int] = defaultdict(count().__next__)
     spellings[""]
-    words = [_WORD.findall(" " + text.lstrip()) for text in texts]
+    words = [_WORD.findall(" " + _SPACES.sub(" ", text.strip())) for text in texts]
     is_long = np.array([len(own) >= _TRANSCRIPTION_WORDS for own in words], bool)
     by_word = np.bincount(item, 2.0 * is_long[index] - 1, n_items) > 0
 

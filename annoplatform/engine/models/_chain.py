@@ -59,7 +59,7 @@ class Chains:
         return posterior, pairs * transition
 
     def best_path(self, gains: Floats, allowed: Bools) -> Ints:
-        """The tags with the highest sum of `gains` (tokens, tags), by `allowed` (from, to) moves."""
+        """The tags with the highest sum of `gains` (tokens, tags), by `allowed` moves only."""
         total, links = gains[self.tokens], self.links()
         barred = np.where(allowed, 0, -np.inf)
         came_from = np.zeros(total.shape, np.intp)

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import special
 
 from annoplatform.engine.arrays import Floats
-from annoplatform.engine.models._scales import Link, Ratings, link_to_gold
+from annoplatform.engine.models._gold_scale import Link, link_to_gold
+from annoplatform.engine.models._scales import Ratings
 from annoplatform.engine.problem import Problem
 
 NOISE_LABELS = 5.0  # what the pool's noise is worth, as a worker's prior
@@ -18,7 +19,6 @@ class State(NamedTuple):
     value: Floats  # (items,)
     spread: Floats  # (facets,)
     roughness: Floats  # (facets,)
-    links: Floats  # (facets, the fields of Link)
     bias: Floats  # (workers, facets)
     bias_variance: Floats  # (workers, facets)
     noise: Floats  # (workers,)
@@ -34,7 +34,6 @@ def initial_state(problem: Problem, ratings: Ratings) -> State:
         value=np.full(len(ratings.item_facet), np.inf),
         spread=np.full(n_facets, 0.7),
         roughness=np.ones(n_facets),
-        links=np.array([Link()] * n_facets),
         bias=np.zeros((n_workers, n_facets)),
         bias_variance=np.zeros((n_workers, n_facets)),
         noise=np.full(n_workers, 0.3),
@@ -66,8 +65,7 @@ def advance(problem: Problem, ratings: Ratings, state: State) -> State:
     others = (total[item] - weighted) * unsure
     state = state._replace(
         value=value,
-        spread=np.maximum(spread, 1.5 * links[:, 2]),
-        links=links,
+        spread=spread,
         careful=_careful(problem, ratings, state, others, unsure),
         evidence=np.bincount(worker, (unsure * precision[item]) ** -2, len(labels.workers)),
     )
@@ -108,9 +106,12 @@ def _careful(
     noise = state.pool_noise * mean(state.roughness[ratings.label_facet]) + mean(unsure)
     typical = np.arcsinh(np.sqrt(signal / noise)).clip(max=np.arctanh(0.999))
     by_luck = 1 / np.maximum(count - 3, 1e-6)
+    # Spammers swell the pool's noise, so let the careful workers show what is typical.
+    say = state.careful * typical / (by_luck + (typical / 3) ** 2)
+    typical *= max((say @ seen + 1) / (say @ typical + 1), 1)
     variance = by_luck + (typical / 3) ** 2
-    # A negative correlation is no nearer to a careful worker's than none is.
-    seen = np.maximum(seen, 0)
+    # A strongly negative correlation is no sign of care.
+    seen = np.maximum(seen, -2 * np.sqrt(by_luck))
     support = seen**2 / by_luck - (seen - typical) ** 2 / variance + np.log(by_luck / variance)
     share = (state.careful.sum() + 9) / (len(count) + 10)
     careful = special.expit(support / 2 + special.logit(share)).clip(1e-9, 1 - 1e-9)
@@ -130,19 +131,27 @@ def _biases(problem: Problem, ratings: Ratings, state: State, error: Floats) -> 
     return state._replace(bias=bias, bias_variance=variance, pool_bias=float(pool))
 
 
+def _tail_weight(squared: Floats, weights: Floats) -> float:
+    """How many of these errors it takes to tell as much about a variance as one normal error."""
+    kurtosis = weights.sum() * (weights @ squared**2) / ((weights @ squared) ** 2 + 1e-100)
+    return float(np.clip((kurtosis - 1) / 2, 1, 5))
+
+
 def _noises(
     problem: Problem, ratings: Ratings, state: State, error: Floats, precision: Floats
 ) -> State:
     labels, facet = problem.labels, ratings.label_facet
     worker, careful = labels.worker_index, state.careful
-    squared = (error - state.bias[worker, facet]) ** 2 + 1 / precision[labels.item_index]
+    squared = (error - state.bias[worker, facet]) ** 2
+    prior = NOISE_LABELS * _tail_weight(squared / state.noise[worker], careful[worker])
+    squared += 1 / precision[labels.item_index]
     total = np.bincount(worker, squared / state.roughness[facet], len(careful))
     trust = _TRUSTED_LABELS * problem.trusted
-    total += NOISE_LABELS * state.pool_noise
+    total += prior * state.pool_noise
     total += trust * min(_TRUSTED_NOISE * state.spread.mean(), state.pool_noise)
-    noise = total / (labels.per_worker + NOISE_LABELS + trust)
-    # The harmonic mean is the pool's best scale. Two imagined labels keep it off zero.
-    pool = careful.sum() / np.sum(careful / noise)
+    noise = total / (labels.per_worker + prior + trust)
+    # One wild worker must not set the pool's noise, and two imagined labels keep it off zero.
+    pool = np.average(np.minimum(noise, 5 * np.median(noise)), weights=careful)
     pool += (0.3 - pool) * 2 / (len(labels) + 2)
     roughness = state.roughness
     if len(roughness) > 1:

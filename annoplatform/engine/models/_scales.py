@@ -1,4 +1,4 @@
-"""The scales that numbers are given on: one for each facet, and the gold's beside the crowd's."""
+"""The scales that numbers are given on: one for each facet."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -91,34 +91,3 @@ def _scale(values: Floats) -> Scale:
     usual = values.clip(2 * low - high, 2 * high - low) if high > low else values
     unit = usual.std() if usual.max() > usual.min() else 1.0
     return Scale(float(usual.mean()), float(unit), float(values.min()), float(values.max()))
-
-
-class Link(NamedTuple):
-    """The crowd's consensus = offset + slope × gold + Normal(0, variance `gap`)."""
-
-    offset: float = 0.0
-    slope: float = 1.0
-    gap: float = 0.0
-    doubt: float = 0.0  # the variance of the line itself, at a typical item
-
-
-def link_to_gold(gold: Floats, crowd: Floats, variance: Floats, spread: float) -> Link:
-    """Regress the crowd's means on gold, which holds however the gold items were picked.
-
-    variance: of each mean. spread: the variance of the consensus between items.
-    """
-    if not len(gold):
-        return Link()
-    ratio = crowd.std() / gold.std() if len(gold) > 4 and gold.std() > 1e-9 else 1.0
-    # The two scales are taken to be alike, unless they plainly are not.
-    width = np.maximum([abs(crowd.mean() - ratio * gold.mean()), abs(ratio - 1)], 0.3)
-    design, gap = np.column_stack([np.ones(len(gold)), gold]), 0.0
-    for _ in range(3):
-        weights = 1 / (variance + gap)
-        covariance = np.linalg.inv((design.T * weights) @ design + np.diag(width**-2))
-        line = covariance @ (design.T @ (weights * crowd) + np.array([0, 1]) / width**2)
-        excess = weights**2 @ ((crowd - design @ line) ** 2 - variance) / (weights @ weights)
-        gap = float(np.clip(excess * len(gold) / (len(gold) + 2), 0, spread / 2))
-    slope = max(line[1], min(ratio, 1) / 2, 1e-9)
-    offset = line[0] + (line[1] - slope) * gold.mean()
-    return Link(offset, slope, gap, float(np.mean(np.sum(design @ covariance * design, axis=1))))

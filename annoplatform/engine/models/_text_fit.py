@@ -9,6 +9,7 @@ from scipy import special
 from annoplatform.engine import em
 from annoplatform.engine.arrays import Bools, Floats, Ints
 from annoplatform.engine.models._ballots import Ballots
+from annoplatform.engine.models._dependence import design_effect
 from annoplatform.engine.problem import Problem
 
 _POOL_LABELS = 6.0  # what the pool's rate is worth, as a worker's prior
@@ -65,8 +66,10 @@ class Votes:
         return (self.prefill >= 0) * (1 - posterior[self.prefill])
 
 
-def candidate_posterior(votes: Votes, rates: Rates, earlier: Floats | None) -> Floats:
-    """Pr(each candidate is the truth). What a slot's lack of 1 is Pr(nobody is right).
+def candidate_posterior(
+    votes: Votes, rates: Rates, earlier: Floats | None, dependence: float = 0.0
+) -> Floats:
+    """Pr(each candidate is the truth). The rest of a slot's 1 is Pr(nobody is right).
 
     A worker's other words in a text, judged by `earlier`, say how carefully it was written.
     """
@@ -81,6 +84,9 @@ def candidate_posterior(votes: Votes, rates: Rates, earlier: Floats | None) -> F
     odds = np.where(votes.kept, 1 + skill * (1 - keeping) / keeping, skill / (1 - skill))
     score = np.bincount(ballots.choice, np.log(odds), len(slot))
     score += _coincidence(votes, rates.variety)
+    if dependence:
+        n_labels = votes.problem.labels.per_item[ballots.cells.slot_item]
+        score /= design_effect(n_labels, dependence)[slot]
     offered = ballots.prefill >= 0
     score[ballots.prefill[offered]] += special.logit(rates.prefill_right)[votes.mode[offered]]
 

@@ -36,7 +36,8 @@ class Tokens:
     order: Ints  # the items in reading order
     opens: Bools  # which of `order` begin a sequence
     chains: Chains
-    matrix: sparse.csr_array  # ones in (items, workers × previous label × label)
+    columns: Ints  # each label's place in workers × previous label × label
+    matrix: sparse.csr_array  # ones in (items, those places)
 
     @classmethod
     def read(cls, problem: Problem, background: int) -> Self:
@@ -52,7 +53,8 @@ class Tokens:
             worker_index=labels.worker_index * n_classes + previous,
         )
         chains = Chains.pack(order, depth % _LONGEST_CHAIN == 0)
-        return cls(order, opens, chains, in_context.matrix)
+        columns = in_context.worker_index * n_classes + labels.label_index
+        return cls(order, opens, chains, columns, in_context.matrix)
 
     @property
     def first(self) -> Ints:

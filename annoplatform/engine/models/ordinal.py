@@ -9,6 +9,7 @@ worker's prior, so someone with many labels may depart from it.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,11 @@ from annoplatform.engine import em, summaries
 from annoplatform.engine.arrays import Floats, Ints, normalize, softmax
 from annoplatform.engine.encoding import as_numbers
 from annoplatform.engine.labels import Labels
+from annoplatform.engine.models._dependence import learn_dependence, soften
+from annoplatform.engine.parameters import Parameters
+from annoplatform.engine.pool import log_evidence
 from annoplatform.engine.problem import Problem
-from annoplatform.engine.results import Fit
+from annoplatform.engine.results import Fit, ItemEstimates
 from annoplatform.errors import InputError
 
 # The grid, in steps of a five-point scale: (bias, noise, share guessed).
@@ -60,21 +64,43 @@ def fit(problem: Problem, *, order: Sequence[str] | str | None = None) -> Fit:
         max_iter=500,
         tol=1e-3,
     )
-    state = outcome.state
+    return _summary(problem, outcome.state, rank, outcome.converged)
+
+
+def rescore(problem: Problem, parameters: Parameters) -> ItemEstimates:
+    posterior = summaries.rescore_by_confusion(problem, parameters).posterior
+    posterior = soften(problem, posterior, parameters.settings["dependence"])
+    return summaries.item_estimates(problem.labels, posterior)
+
+
+def _summary(problem: Problem, state: _State, rank: Ints, converged: bool) -> Fit:
+    labels, confusion = problem.labels, normalize(state.counts)
+    columns = labels.worker_index * len(rank) + labels.label_index
+    table = confusion.transpose(0, 2, 1).reshape(-1, len(rank))
+    dependence = learn_dependence(problem, state.posterior, columns, table)
+    prevalence = summaries.prevalence_estimate(state.posterior[problem.informed])
+    parameters = summaries.confusion_parameters(problem, confusion, _prevalence(problem, state))
+    parameters = replace(parameters, settings={"dependence": dependence})
+    posterior = rescore(problem, parameters).posterior
     values = np.array(as_numbers(labels.classes) or rank + 1.0)
     careful = normalize(state.styles[:, :-1] + 1e-100 * _USUAL_POOL[:-1])
     bias, noise, guessed = (careful @ axis for axis in _grid(len(rank)))
     spammer = state.styles[:, -1]
+    workers = summaries.worker_estimates(labels, state.counts, prevalence.mean)
     return summaries.categorical_fit(
         problem,
-        state.posterior,
+        posterior,
         state.counts,
-        converged=outcome.converged,
-        item_details={"expected_rating": state.posterior @ values},
+        prevalence=prevalence,
+        workers=replace(workers, p_spammer=np.maximum(workers.p_spammer, spammer)),
+        parameters=parameters,
+        converged=converged,
+        item_details={"expected_rating": posterior @ values},
         worker_details={"bias": bias, "noise": noise, "guessed": guessed + spammer * (1 - guessed)},
         details={
             "ratings, low to high": [labels.classes[place] for place in np.argsort(rank)],
             "cut points": (state.cuts + 1).round(3).tolist(),
+            "dependence between workers": dependence,
         },
     )
 
@@ -117,7 +143,7 @@ def _step(problem: Problem, state: _State, rank: Ints, shares: Floats) -> _State
     table = implied.reshape(len(implied), -1)
 
     habit = seen.sum(axis=1) + 0.5
-    ignoring = _log_beta(habit) - _log_beta(np.full(len(rank), 0.5))
+    ignoring = log_evidence(np.full(len(rank), 0.5), habit - 0.5)
     styles = softmax(np.column_stack([flat @ np.log(table).T, ignoring]) + np.log(state.pool))
     prior = (styles[:, :-1] @ table).reshape(seen.shape)
     prior += styles[:, -1, None, None] * normalize(habit)[:, None]
@@ -127,13 +153,12 @@ def _step(problem: Problem, state: _State, rank: Ints, shares: Floats) -> _State
     by_style = (styles[:, :-1].T @ flat).reshape(implied.shape)
     ascending = np.argsort(rank)
     cuts = _moved_cuts(state.cuts, by_style[..., ascending], implied[..., ascending], slope)
-    prevalence = normalize(state.posterior[problem.labels.per_item > 0].sum(axis=0) + 1)
-    posterior = em.class_posterior(problem, normalize(counts), prevalence)
+    posterior = em.class_posterior(problem, normalize(counts), _prevalence(problem, state))
     return _State(posterior, cuts, _pool(styles), styles, counts)
 
 
-def _log_beta(counts: Floats) -> Floats:
-    return special.gammaln(counts).sum(axis=-1) - special.gammaln(counts.sum(axis=-1))
+def _prevalence(problem: Problem, state: _State) -> Floats:
+    return normalize(problem.informed @ state.posterior + 1)
 
 
 def _moved_cuts(cuts: Floats, counts: Floats, implied: Floats, slope: Floats) -> Floats:

@@ -7,29 +7,21 @@ Biases and noise levels are pooled, and a spammer's labels are unrelated to the 
 how the crowd's scale maps to the requester's. The fit is variational EM, in standard units.
 """
 
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 from scipy import special
 
 from annoplatform.engine import em, summaries
-from annoplatform.engine.arrays import Floats
+from annoplatform.engine.arrays import Floats, Ints
 from annoplatform.engine.encoding import locate
+from annoplatform.engine.models._gold_scale import line_from_crowd
 from annoplatform.engine.models._scalar_fit import NOISE_LABELS, State, advance, initial_state
-from annoplatform.engine.models._scales import Link, Ratings
+from annoplatform.engine.models._scales import Ratings
 from annoplatform.engine.parameters import Parameters
 from annoplatform.engine.problem import Problem
 from annoplatform.engine.results import Fit, ItemEstimates, WorkerEstimates
 from annoplatform.errors import InputError
-
-
-class _Known(NamedTuple):
-    """What a fit says of the workers and facets at hand."""
-
-    bias: Floats  # (workers, facets)
-    weight: Floats  # (workers, facets)
-    spread: Floats  # (facets,)
-    links: Floats  # (facets, the fields of Link)
 
 
 def fit(problem: Problem, *, tolerance: float | None = None) -> Fit:
@@ -44,7 +36,8 @@ def fit(problem: Problem, *, tolerance: float | None = None) -> Fit:
         own = {
             name: warm.for_workers(name, problem.labels.workers) for name in ("noise", "careful")
         }
-        start = start._replace(bias=_known(problem, ratings, warm).bias, **own)
+        bias = warm.for_workers("bias", problem.labels.workers)[:, _facets(ratings, warm)]
+        start = start._replace(bias=bias, **own)
     outcome = em.iterate(
         problem,
         lambda state: advance(problem, ratings, state),
@@ -53,7 +46,7 @@ def fit(problem: Problem, *, tolerance: float | None = None) -> Fit:
         max_iter=500,
     )
     state, unit = outcome.state, ratings.scales[:, 1]
-    parameters = _parameters(problem, ratings, state, tolerance)
+    parameters = _with_lines(problem, ratings, _parameters(problem, ratings, state, tolerance))
     columns = {}
     for at, name in enumerate(ratings.names):
         suffix = f"_{name}" if len(ratings.names) > 1 else ""
@@ -66,7 +59,7 @@ def fit(problem: Problem, *, tolerance: float | None = None) -> Fit:
         parameters=parameters,
         converged=outcome.converged,
         worker_details=columns,
-        details=_details(ratings, state, tolerance),
+        details=_details(ratings, state, parameters),
     )
 
 
@@ -88,7 +81,7 @@ def _parameters(
         (),
         problem.labels.workers,
         by_worker={"bias": bias, "weight": weight, "noise": noise, "careful": careful},
-        shared={"spread": np.append(state.spread, 1), "links": np.vstack([state.links, Link()])},
+        shared={"spread": np.append(state.spread, 1)},
         settings={
             "scales": dict(zip(ratings.names, ratings.scales.tolist(), strict=True)),
             "tolerance": tolerance,
@@ -96,31 +89,48 @@ def _parameters(
     )
 
 
-def _known(problem: Problem, ratings: Ratings, parameters: Parameters) -> _Known:
-    facet = locate(np.array(list(parameters.settings["scales"]), dtype=object), ratings.names)
+def _facets(ratings: Ratings, parameters: Parameters) -> Ints:
+    """Each facet's column in the parameters: the last one if it is new."""
+    return locate(np.array(list(parameters.settings["scales"]), dtype=object), ratings.names)
+
+
+def _consensus(problem: Problem, ratings: Ratings, parameters: Parameters) -> tuple[Floats, Floats]:
+    """Each item's mean and variance from its labels alone, on the crowd's scale."""
+    labels, facet, column = problem.labels, ratings.item_facet, _facets(ratings, parameters)
     bias, weight = (
-        parameters.for_workers(name, problem.labels.workers)[:, facet]
+        parameters.for_workers(name, labels.workers)[
+            labels.worker_index, column[ratings.label_facet]
+        ]
         for name in ("bias", "weight")
     )
-    shared = parameters.shared
-    return _Known(bias, weight, shared["spread"][facet], shared["links"][facet])
+    prior = 1 / parameters.shared["spread"][column[facet]]
+    precision = np.bincount(labels.item_index, weight, len(facet)) + prior
+    total = np.bincount(labels.item_index, weight * (ratings.values - bias), len(facet))
+    centre, unit, low, high = ratings.scales[facet].T
+    return np.clip(total / precision, (low - centre) / unit, (high - centre) / unit), 1 / precision
+
+
+def _with_lines(problem: Problem, ratings: Ratings, parameters: Parameters) -> Parameters:
+    mean, variance = (part[problem.gold_items] for part in _consensus(problem, ratings, parameters))
+    facet, rated = (
+        ratings.item_facet[problem.gold_items],
+        problem.labels.per_item[problem.gold_items] > 0,
+    )
+    lines = []
+    for at, spread in enumerate(parameters.shared["spread"]):
+        own = rated & (facet == at)
+        lines.append(line_from_crowd(ratings.gold[own], mean[own], variance[own], spread))
+    return replace(parameters, shared=parameters.shared | {"lines": np.array(lines)})
 
 
 def _estimates(problem: Problem, ratings: Ratings, parameters: Parameters) -> ItemEstimates:
     labels, facet = problem.labels, ratings.item_facet
-    known = _known(problem, ratings, parameters)
-    cell = labels.worker_index, ratings.label_facet
-    weight, spread = known.weight[cell], known.spread[facet]
-    precision = np.bincount(labels.item_index, weight, len(facet)) + 1 / spread
-    total = np.bincount(labels.item_index, weight * (ratings.values - known.bias[cell]), len(facet))
-    centre, unit, low, high = ratings.scales[facet].T
-    consensus = np.clip(total / precision, (low - centre) / unit, (high - centre) / unit)
-
-    offset, slope, gap, doubt = known.links[facet].T
-    shared = 1 - gap / spread  # how much of the consensus the gold's scale has too
-    value = centre + unit * (shared * consensus - offset) / slope
-    sd = unit * np.sqrt(shared**2 / precision + shared * gap + doubt) / slope
-    tolerance = parameters.settings["tolerance"] or _tolerance(ratings, known.links)[facet]
+    mean, variance = _consensus(problem, ratings, parameters)
+    centre, unit, _, _ = ratings.scales[facet].T
+    intercept, slope, scatter = parameters.shared["lines"][_facets(ratings, parameters)[facet]].T
+    value = centre + unit * (intercept + slope * mean)
+    sd = unit * np.sqrt(slope**2 * variance + scatter)
+    tolerance = _tolerances(ratings, parameters)[facet]
     confidence = special.erf(tolerance / (sd * np.sqrt(2)))
     label = _written(value, sd)
     label[problem.gold_items] = list(problem.gold.values())
@@ -128,9 +138,12 @@ def _estimates(problem: Problem, ratings: Ratings, parameters: Parameters) -> It
     return ItemEstimates(labels.items, (), np.empty((len(label), 0)), label, confidence, sd)
 
 
-def _tolerance(ratings: Ratings, links: Floats) -> Floats:
+def _tolerances(ratings: Ratings, parameters: Parameters) -> Floats:
+    if given := parameters.settings["tolerance"]:
+        return np.full(len(ratings.names), float(given))
     _, unit, low, high = ratings.scales.T
-    return np.clip(high - low, unit, 10 * unit) / 10 / links[:, 1]
+    slope = parameters.shared["lines"][_facets(ratings, parameters), 1]
+    return slope * np.clip(high - low, unit, 10 * unit) / 10
 
 
 def _written(value: Floats, sd: Floats) -> np.ndarray:
@@ -155,21 +168,17 @@ def _workers(problem: Problem, ratings: Ratings, state: State) -> WorkerEstimate
     return WorkerEstimates(labels.workers, labels.per_worker, accuracy, spammer)
 
 
-def _details(ratings: Ratings, state: State, tolerance: float | None) -> dict[str, object]:
-    usual = _tolerance(ratings, state.links)
+def _details(ratings: Ratings, state: State, parameters: Parameters) -> dict[str, object]:
+    centre, unit, _, _ = ratings.scales.T
+    columns = {
+        "mean label": centre,
+        "sd between items": unit * np.sqrt(state.spread),
+        "noise of a typical worker": unit * np.sqrt(state.pool_noise * state.roughness),
+        "gold points for one of the crowd's": parameters.shared["lines"][:-1, 1],
+        "tolerance": _tolerances(ratings, parameters),
+    }
     rows = [
-        {
-            "facet": name or "all items",
-            "mean label": float(centre),
-            "sd between items": float(unit * np.sqrt(state.spread[at])),
-            "noise of a typical worker": float(
-                unit * np.sqrt(state.pool_noise * state.roughness[at])
-            ),
-            "points of the crowd to one of gold": float(state.links[at, 1]),
-            "tolerance": float(tolerance or usual[at]),
-        }
-        for at, (name, (centre, unit, *_)) in enumerate(
-            zip(ratings.names, ratings.scales, strict=True)
-        )
+        {"facet": name or "all items"} | {key: float(column[at]) for key, column in columns.items()}
+        for at, name in enumerate(ratings.names)
     ]
     return {"scales": rows}

@@ -11,16 +11,20 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from annoplatform.engine import em, summaries
 from annoplatform.engine.arrays import Bools, Floats, normalize, safe_log, softmax
+from annoplatform.engine.models._dependence import learn_dependence, soften
 from annoplatform.engine.models._tokens import Tokens, allowed_moves
 from annoplatform.engine.parameters import Parameters
+from annoplatform.engine.pool import assumed_pool, improve_pool, log_evidence
 from annoplatform.engine.problem import Problem
-from annoplatform.engine.results import Fit, ItemEstimates
+from annoplatform.engine.results import Fit, ItemEstimates, WorkerEstimates
 from annoplatform.errors import InputError
 
 _PRIOR_LABELS = 10.0
+_USUAL_SPAMMERS = 0.1
 _MAX_CELLS = 50_000_000
 # Breaking the grammar is all but impossible, which keeps gold that does so from dividing by zero.
 _INVALID = 1e-12
@@ -46,21 +50,23 @@ def fit(problem: Problem) -> Fit:
     start = _starting_state(problem, tokens, allowed)
     outcome = em.iterate(problem, step, start, lambda state: state.confusion, tol=1e-3)
     posterior, transition = outcome.state.posterior, _transition(outcome.state.moves, allowed)
+    table = outcome.state.confusion.reshape(-1, len(labels.classes))
+    dependence = learn_dependence(problem, posterior, tokens.columns, table)
     parameters = Parameters(
         problem.model,
         labels.classes,
         labels.workers,
         by_worker={"in_context": _confusions(problem, tokens, posterior, allowed)},
         shared={"transition": transition},
-        settings={"background": background},
+        settings={"background": background, "dependence": dependence},
     )
     result = summaries.categorical_fit(
         problem,
         posterior,
-        _token_counts(problem, posterior),
+        workers=_workers(problem, posterior),
         parameters=parameters,
         converged=outcome.converged,
-        details={"sequences": len(tokens.first)},
+        details={"sequences": len(tokens.first), "dependence between workers": dependence},
     )
     return replace(result, **vars(_estimates(problem, tokens, parameters)))
 
@@ -84,8 +90,8 @@ def _starting_state(problem: Problem, tokens: Tokens, allowed: Bools) -> _State:
     if warm := problem.warm_start:
         return _apply(problem, tokens, warm)
     shares = em.vote_shares(problem)
-    shares[problem.labels.per_item == 0] = 0
-    ordered, goes_on = problem.clamp(shares)[tokens.order], ~tokens.opens[1:]
+    shares[~problem.informed] = 0
+    ordered, goes_on = shares[tokens.order], ~tokens.opens[1:]
     moves = np.vstack([ordered[:-1][goes_on].T @ ordered[1:][goes_on], shares[tokens.first].sum(0)])
     return _State(shares, moves, np.zeros(1))
 
@@ -105,11 +111,20 @@ def _confusions(problem: Problem, tokens: Tokens, posterior: Floats, allowed: Bo
     return counts / counts.sum(axis=2, keepdims=True)
 
 
-def _token_counts(problem: Problem, posterior: Floats) -> Floats:
-    """Each worker's confusions, whatever came before, with a prior from the pool's."""
+def _workers(problem: Problem, posterior: Floats) -> WorkerEstimates:
+    """From each worker's confusions, whatever came before."""
     counts = em.expected_confusions(problem.labels, posterior)
-    pool = normalize(counts.sum(axis=0) + 2 * em.one_coin(0.7, posterior.shape[1]))
-    return counts + 3 * pool + em.trusted_counts(problem)
+    pool = assumed_pool(posterior.shape[1])
+    for _ in range(20):
+        pool = improve_pool(pool, counts)
+    counts += em.trusted_counts(problem)
+    prevalence = normalize(problem.informed @ posterior)
+    workers = summaries.worker_estimates(problem.labels, counts + pool.counts, prevalence)
+    # Marking nothing is exactly as good as chance, so ask whether the labels ignore the tags.
+    careful = log_evidence(pool.counts, counts).sum(axis=1)
+    ignoring = log_evidence(np.full(len(prevalence), 0.5), counts.sum(axis=1))
+    spammer = special.expit(ignoring - careful + special.logit(_USUAL_SPAMMERS))
+    return replace(workers, p_spammer=np.maximum(workers.p_spammer, spammer))
 
 
 def _smooth(problem: Problem, tokens: Tokens, confusion: Floats, transition: Floats) -> _State:
@@ -127,9 +142,10 @@ def _apply(problem: Problem, tokens: Tokens, parameters: Parameters) -> _State:
 
 def _estimates(problem: Problem, tokens: Tokens, parameters: Parameters) -> ItemEstimates:
     labels = problem.labels
-    posterior = problem.clamp(normalize(_apply(problem, tokens, parameters).posterior))
+    posterior = _apply(problem, tokens, parameters).posterior
     tags = tokens.valid_tags(posterior, allowed_moves(labels.classes))
     tags[problem.gold_items] = problem.gold_classes
+    posterior = soften(problem, posterior, parameters.settings["dependence"])
     names = np.array(labels.classes, dtype=object)[tags]
     confidence = posterior[np.arange(len(tags)), tags]
     return ItemEstimates(labels.items, labels.classes, posterior, names, confidence)

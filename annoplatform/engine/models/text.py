@@ -14,6 +14,7 @@ from annoplatform.engine import em, summaries
 from annoplatform.engine.arrays import Floats
 from annoplatform.engine.encoding import as_numbers
 from annoplatform.engine.models._ballots import Ballots, heaviest
+from annoplatform.engine.models._dependence import USUAL_DEPENDENCE
 from annoplatform.engine.models._text_fit import (
     Rates,
     Votes,
@@ -110,10 +111,8 @@ def _estimates(votes: Votes, rates: Rates) -> ItemEstimates:
     items = problem.labels.items
     label, confidence = np.full(len(items), "", dtype=object), np.zeros(len(items))
     if len(ballots.slot):
-        posterior = None
-        for _ in range(3):
-            posterior = candidate_posterior(votes, rates, posterior)
-        assert posterior is not None
+        posterior = candidate_posterior(votes, rates, None)
+        posterior = candidate_posterior(votes, rates, posterior, USUAL_DEPENDENCE)
         winners, slot_item = heaviest(ballots.slot, posterior), ballots.cells.slot_item
         label = ballots.texts(winners, rates.skill.take(votes.column))
         confidence[slot_item] = 1
