@@ -1,6 +1,7 @@
 """The periodic jobs. Each finds its work in the database, so a missed tick only delays it."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +12,8 @@ from django.utils import timezone
 
 from annoplatform.celery import app
 from tasks.models import JobStatus
-from tasks.services import finishing
+from tasks.services import finishing, verification
+from tasks.services.analyses import running
 from tasks.services.scoring import live, runs
 
 _STATUS_EVERY = 5.0  # seconds; an idle job need not write on every tick
@@ -31,20 +33,33 @@ class Job:
 JOBS = {
     "update-scores": Job(live.update_stale_items, 1, "live"),
     "expire-holds": Job(finishing.expire_overdue, 1, "live"),
+    "forward-texts": Job(verification.forward_texts, 2, "live"),
     "refit": Job(runs.refit_due_projects, 1, "fit", at_once=3),
+    "analyses": Job(running.finish_waiting, 1, "fit"),
     "gibbs": Job(runs.sample_due_projects, 3, "gibbs"),
 }
+_places = {name: threading.Semaphore(job.at_once) for name, job in JOBS.items()}
 
 
 @app.task(name="annoplatform.run_job", ignore_result=True)
 def run_job(name: str) -> None:
+    """Run a job, unless this process is already running it as often as it may."""
+    if _places[name].acquire(blocking=False):
+        try:
+            _run(name)
+        except DatabaseError as failure:
+            logger.warning("The job %s could not use the database: %s", name, failure)
+        finally:
+            _places[name].release()
+
+
+def _run(name: str) -> None:
     started, error = time.monotonic(), ""
     close_old_connections()
     try:
         JOBS[name].function()
-    except DatabaseError as failure:
-        logger.warning("The job %s could not use the database: %s", name, failure)
-        return
+    except DatabaseError:
+        raise
     except Exception as failure:
         logger.exception("The job %s failed.", name)
         error = f"{type(failure).__name__}: {failure}"

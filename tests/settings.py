@@ -1,13 +1,26 @@
-"""The product's settings, with a throwaway data folder and a quick password hash."""
+"""The product's settings, with a throwaway data folder and a quick password hash.
+
+With ANNO_TEST_DATABASE=postgres, the database is a throwaway Postgres server.
+"""
 
 import atexit
 import os
 import shutil
 import tempfile
 
+from tests.support.servers import Postgres
+
 _folder = tempfile.mkdtemp(prefix="anno-test-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 os.environ["ANNO_DATA"] = _folder
+# A developer's own installation must stay out of the tests' reach.
+for _name in ("DATABASE_URL", "REDIS_URL", "ANNO_URL"):
+    os.environ.pop(_name, None)
+if os.environ.get("ANNO_TEST_DATABASE") == "postgres":
+    _postgres = Postgres(durable=False)
+    atexit.register(_postgres.remove)
+    _postgres.start()
+    os.environ["DATABASE_URL"] = _postgres.url
 
 from annoplatform.settings import *  # noqa: E402, F403
 

@@ -4,10 +4,12 @@ import sys
 
 import typer
 
+from annoplatform.cli.accounts import adduser, reset_password
 from annoplatform.cli.aggregate import aggregate
 from annoplatform.cli.audit import audit
 from annoplatform.cli.evaluate import evaluate
 from annoplatform.cli.replay import replay
+from annoplatform.cli.serving import demo, jobs, serve
 from annoplatform.errors import InputError
 
 app = typer.Typer(
@@ -16,15 +18,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(demo)
+app.command()(serve)
+app.command()(jobs)
+app.command()(adduser)
+app.command()(reset_password)
 app.command()(evaluate)
 app.command()(audit)
 app.command()(aggregate)
 app.command()(replay)
-
-
-@app.callback()
-def _group() -> None:
-    pass
 
 
 def main() -> None:

@@ -31,6 +31,12 @@ def add_user(name: str, role: str, password: str | None = None) -> User:
     return user
 
 
+def find_user(name: str) -> User:
+    if user := User.objects.filter(username=name).first():
+        return user
+    raise InputError(f"There is no account named {name!r}.", field="username")
+
+
 def guest_fields(display_name: str = "") -> dict[str, str]:
     """The fields of a worker's account that is entered only through a link."""
     return {

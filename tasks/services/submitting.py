@@ -5,7 +5,6 @@ An entry is a dictionary of `item` (its handle), and `value`, `seconds`, `skippe
 """
 
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
@@ -18,22 +17,27 @@ from tasks.services.claiming import Claim
 from tasks.services.errors import Conflict, NotAllowed
 
 Entry = Mapping[str, Any]
-LATE_GRACE = timedelta(minutes=30)
 
 
-def submit(user: User, assignment_id: int, entries: Sequence[Entry]) -> Claim | None:
+def submit(
+    user: User, assignment_id: int, entries: Sequence[Entry], *, want_next: bool = True
+) -> Claim | None:
     """Store and pay the answers, and return the next HIT. Submitting twice is harmless."""
+    with transaction.atomic():
+        worker, assignment = _lock(user, assignment_id)
+        was_open = assignment.status == Assignment.Status.OPEN
+        if assignment.status != Assignment.Status.SUBMITTED:
+            _accept(worker, assignment, entries)
+        if not want_next:
+            return None
+        try:
+            if was_open and (following := claiming.offer(worker, ahead=True)):
+                return following
+        except NotAllowed:
+            return None
+    # With its locks given up, this request can afford to wait for items that others have locked.
     try:
-        with transaction.atomic():
-            worker, assignment = _lock(user, assignment_id)
-            was_open = assignment.status == Assignment.Status.OPEN
-            if assignment.status != Assignment.Status.SUBMITTED:
-                _accept(worker, assignment, entries)
-            try:
-                following = claiming.offer(worker, ahead=True) if was_open else None
-            except NotAllowed:
-                return None
-        return following or claiming.claim(worker, ahead=True)
+        return claiming.claim(worker, ahead=True)
     except NotAllowed:
         return None
 
@@ -42,7 +46,7 @@ def _accept(worker: Worker, assignment: Assignment, entries: Sequence[Entry]) ->
     if assignment.status == Assignment.Status.RETURNED:
         raise Conflict("This HIT was returned, so it can no longer be submitted.")
     late = assignment.status == Assignment.Status.EXPIRED
-    if late and timezone.now() > assignment.expires_at + LATE_GRACE:
+    if late and timezone.now() > assignment.expires_at + Assignment.LATE_GRACE:
         raise Conflict(
             "This HIT ran out of time. The answers saved before then were kept and paid."
         )

@@ -49,9 +49,7 @@ def do_hit(worker, answer="yes", *, keep_next=False):
     claim = claiming.claim(worker)
     if claim is None:
         return None
-    following = submitting.submit(worker.user, claim.assignment.pk, entries(claim, answer))
-    if following and not keep_next:
-        lapse(following.assignment)
+    submitting.submit(worker.user, claim.assignment.pk, entries(claim, answer), want_next=keep_next)
     claim.assignment.refresh_from_db()
     return claim.assignment
 

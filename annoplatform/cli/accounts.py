@@ -1,0 +1,49 @@
+"""The commands that manage accounts."""
+
+import os
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from annoplatform._runtime.startup import open_installation
+from annoplatform.cli.serving import Data
+
+
+class Role(StrEnum):
+    admin = "admin"
+    requester = "requester"
+    worker = "worker"
+
+
+def adduser(
+    name: str, role: Annotated[Role, typer.Option(show_default=False)], data: Data = None
+) -> None:
+    """Make an account. Prints a link that sets its password and, last, its API token."""
+    open_installation(data)
+    from django.db import transaction
+
+    from tasks.services import accounts, audit_log, passwords
+
+    with transaction.atomic():
+        user = accounts.add_user(name, role.value)
+        audit_log.record(None, "added account", f"{name}, {role.value}, from the command line")
+        token = accounts.issue_token(user, name="From the command line")
+    print(f"Made the {role.value} {name}.")
+    _print_link(passwords.reset_path(user))
+    print(f"The API token, which is shown only now:\n{token}")
+
+
+def reset_password(name: str, data: Data = None) -> None:
+    """Print a link that sets a new password for an account."""
+    open_installation(data)
+    from tasks.services import accounts, passwords
+
+    _print_link(passwords.reset_path(accounts.find_user(name)))
+
+
+def _print_link(path: str) -> None:
+    address = os.environ.get("ANNO_URL", "").rstrip("/")
+    print(f"Set the password at {address or 'http://127.0.0.1:8000'}{path}")
+    if not address:
+        print("(If the server has another address, put that in front instead.)")

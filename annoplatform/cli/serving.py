@@ -1,0 +1,97 @@
+"""The commands that run an installation."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from annoplatform._runtime.startup import open_installation
+from annoplatform.errors import InputError
+
+Data = Annotated[
+    Path | None,
+    typer.Option(envvar="ANNO_DATA", help="The data folder.", show_default="./anno-data"),
+]
+Port = Annotated[int, typer.Option(min=1, max=65535)]
+Host = Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")]
+
+LOOPBACK = "127.0.0.1"
+
+
+def serve(
+    data: Data = None,
+    host: Host = LOOPBACK,
+    port: Port = 8000,
+    processes: Annotated[
+        int | None, typer.Option(min=1, help="Web processes.", show_default="one a core, up to 4")
+    ] = None,
+) -> None:
+    """Migrate the database and serve the site. Without REDIS_URL, also run the periodic jobs."""
+    address = _prepare(data, host, port)
+    from tasks.services import first_admin
+
+    print(f"annoplatform is starting at {address}/", flush=True)
+    if path := first_admin.setup_path():
+        print(f"Make the first admin's account at {address}{path}", flush=True)
+    _run(host, port, processes, {})
+
+
+def demo(
+    data: Annotated[
+        Path | None, typer.Option(help="The demo's own folder.", show_default="./anno-demo")
+    ] = None,
+    host: Host = LOOPBACK,
+    port: Port = 8000,
+) -> None:
+    """Serve sample projects, with a simulated crowd at work on them."""
+    # The demo must never reach the installation that the environment describes.
+    for name in ("DATABASE_URL", "REDIS_URL", "ANNO_URL"):
+        os.environ.pop(name, None)
+    address = _prepare(data or Path(os.environ.get("ANNO_DATA", ""), "anno-demo"), host, port)
+    from tasks.services.demo import crowd, seeding
+
+    passwords = seeding.seed()
+    print(f"The annoplatform demo is at {address}/\n\nSign in as any of these:")
+    for name, password in passwords.items():
+        print(f"  {name:<10} password {password}")
+    print(
+        "\nThe crowd at work is simulated. Sign in as worker to join it. Ctrl-C stops.", flush=True
+    )
+    _run(host, port, 1, {"simulated crowd": crowd.work_forever})
+
+
+def jobs(data: Data = None) -> None:
+    """Run the periodic jobs with Celery's workers and beat. Needs REDIS_URL."""
+    if not os.environ.get("REDIS_URL"):
+        raise InputError("REDIS_URL is not set. Without Redis, `serve` runs the jobs itself.")
+    open_installation(data)
+    from annoplatform._runtime import queues, supervisor
+
+    print("annoplatform is running its jobs through Celery.", flush=True)
+    supervisor.supervise(queues.celery_processes())
+
+
+def _prepare(data: Path | None, host: str, port: int) -> str:
+    """Open the installation, and return the address that people reach it by."""
+    from annoplatform._runtime.web import check_address
+
+    check_address(host, port)
+    everywhere = host in ("0.0.0.0", "::")
+    name = "localhost" if everywhere else f"[{host}]" if ":" in host else host
+    if not os.environ.get("ANNO_URL"):
+        os.environ.setdefault("ANNO_HOSTS", "*" if everywhere else name)
+    open_installation(data)
+    return os.environ.get("ANNO_URL", "").rstrip("/") or f"http://{name}:{port}"
+
+
+def _run(host: str, port: int, processes: int | None, more: dict[str, Callable[[], None]]) -> None:
+    from annoplatform._runtime import queues, supervisor, web
+
+    import_module("annoplatform.urls")  # once, before the children are forked
+    children = {"web": partial(web.run_web, host, port, processes or min(os.cpu_count() or 1, 4))}
+    timers = {} if os.environ.get("REDIS_URL") else queues.timer_processes()
+    supervisor.supervise({**children, **timers, **more})

@@ -1,0 +1,1 @@
+"""The demo: sample projects, and a simulated crowd that works on them."""
