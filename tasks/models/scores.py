@@ -45,6 +45,8 @@ class ScoreState(models.Model):
 class ItemScore(models.Model):
     """Apart from the item, so that writing scores never holds up a claim."""
 
+    RULED_FIELDS = ("label", "confidence", "units")
+
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="score")
     project = models.ForeignKey(Project, models.CASCADE, related_name="item_scores", db_index=False)
     label = models.TextField()  # the kind's consensus
