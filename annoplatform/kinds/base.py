@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from annoplatform.errors import InputError
+from annoplatform.kinds.media import medium_of
 from annoplatform.kinds.settings import Setting
 
 Row = Mapping[str, str]
@@ -143,9 +144,12 @@ class Kind:
 
     def present(self, row: Row) -> dict[str, Any]:
         """What the worker's widget needs beside the displayed columns, such as the tokens."""
-        if not self.content:
-            return {}
-        return {"column": self.content_column(row), "content": self.content_cell(row)}
+        view: dict[str, Any] = {}
+        if self.content:
+            view = {"column": self.content_column(row), "content": self.content_cell(row)}
+        if media := self.media_columns(row):
+            view["media"] = media
+        return view
 
     def clean_answer(self, value: Any, row: Row) -> Any:
         """Return a complete answer as the JSON to store, or refuse it."""
@@ -176,12 +180,19 @@ class Kind:
         return "; ".join(parts)
 
     def media_columns(self, row: Row) -> dict[str, str]:
-        """Map the columns declared to hold media to "image" or "audio"."""
-        return {
-            column: medium
-            for medium in ("image", "audio")
-            for column in self.config.get(f"{medium}_columns", ())
-        }
+        """Map the columns that hold media to "image" or "audio"."""
+        media = {column: medium for column, cell in row.items() if (medium := medium_of(cell))}
+        for medium in ("image", "audio"):
+            media |= {
+                name: medium for name in self.config.get(f"{medium}_columns", ()) if row.get(name)
+            }
+        if self.content:
+            media.pop(self.content_column(row), None)
+        return media
+
+    def columns_read(self, row: Row) -> list[str]:
+        """The columns that reach the worker through the widget, displayed or not."""
+        return [self.content_column(row)] if self.content else []
 
 
 class YesNoKind(Kind):

@@ -11,7 +11,7 @@ from annoplatform.errors import InputError
 from annoplatform.kinds.base import Kind, Row, UnitEstimate, UnitLabels, bad_answer
 from annoplatform.kinds.choice import affirmative, match_choice
 from annoplatform.kinds.fields import clean_text, plain_words, read_fields, text_label, write_fields
-from annoplatform.kinds.mturk_template import fill, required_columns
+from annoplatform.kinds.mturk_template import fill, placeholders, required_columns
 from annoplatform.kinds.settings import Setting, as_number
 
 MAX_FIELDS = 5000
@@ -112,6 +112,10 @@ class Html(Kind):
 
     def widget(self) -> dict[str, Any]:
         return {}
+
+    def columns_read(self, row: Row) -> list[str]:
+        used = {placeholder.column for placeholder in placeholders(self.config["template"])}
+        return [column for column in row if column in used]
 
     def render(self, row: Row) -> str:
         return fill(self.config["template"], row, self.config["html_columns"])

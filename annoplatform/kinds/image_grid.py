@@ -28,7 +28,7 @@ class ImageGrid(YesNoKind):
     )
 
     def media_columns(self, row: Row) -> dict[str, str]:
-        return {self.content_column(row): "image"}
+        return super().media_columns(row) | {self.content_column(row): "image"}
 
     def units(self, row: Row) -> list[str]:
         self.content_cell(row)

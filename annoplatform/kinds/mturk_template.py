@@ -27,6 +27,16 @@ _JS_LITERAL = re.compile(
     re.S | re.X,
 )
 _MARKUP_SCRIPT = re.compile(r"""type\s*=\s*["']?text/(?:x-[\w-]*)?(?:template|html)""", re.I)
+_HTML_QUESTION = re.compile(r"<HTMLContent>\s*<!\[CDATA\[(.*)\]\]>", re.S)
+_SUBMIT_BUTTON = re.compile(
+    r"""<input\b[^<>]*type\s*=\s*["']?submit|<button\b(?![^<>]*type\s*=\s*["']?(?:button|reset))""",
+    re.I,
+)
+_DEFAULT_FORM = (
+    '<form id="mturk_form" name="mturk_form" method="post">'
+    '<input type="hidden" id="assignmentId" name="assignmentId">{}</form>'
+)
+_DEFAULT_BUTTON = '<p><input type="submit" id="submitButton" value="Submit"></p>'
 
 
 class Placeholder(NamedTuple):
@@ -63,6 +73,17 @@ def fill(template: str, row: Row, html_columns: Collection[str] = ()) -> str:
             ]
             done = placeholder.end
     return "".join([*parts, template[done:]])
+
+
+def as_page(filled: str, *, script: str) -> str:
+    """Do as MTurk's host did: wrap a fragment in a form, and add a submit button if it has none."""
+    if wrapped := _HTML_QUESTION.search(filled):
+        filled = wrapped[1]
+    if not re.search(r"<form\b", filled, re.I):
+        button = "" if _SUBMIT_BUTTON.search(filled) else _DEFAULT_BUTTON
+        filled = _DEFAULT_FORM.format(filled + button)
+    # First of all, so that it runs before the template's own scripts; the parser merges the rest.
+    return f'<!doctype html><meta charset="utf-8"><script>{script}</script>{filled}'
 
 
 def _within(template: str, start: int, end: int, place: Place) -> Iterator[Placeholder]:

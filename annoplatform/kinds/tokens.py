@@ -84,8 +84,9 @@ class Tokens(YesNoKind):
     def present(self, row: Row) -> dict[str, Any]:
         text, tokens = self.tokenise(row)
         gaps = pairwise(tokens)
-        return {
-            "column": self.content_column(row),
+        view = super().present(row)
+        del view["content"]
+        return view | {
             "tokens": [token.text for token in tokens],
             "breaks": [i + 1 for i, (a, b) in enumerate(gaps) if "\n" in text[a.end : b.start]],
         }

@@ -51,7 +51,7 @@ class Transcription(Kind):
         return "text"
 
     def media_columns(self, row: Row) -> dict[str, str]:
-        return {self.content_column(row): self.config["medium"]}
+        return super().media_columns(row) | {self.content_column(row): self.config["medium"]}
 
     def units(self, row: Row) -> list[str]:
         self.content_cell(row)

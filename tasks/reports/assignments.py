@@ -5,12 +5,16 @@ from typing import Any
 
 from django.utils import timezone
 
-from tasks.models import Assignment, Item, Project
+from tasks.models import Assignment, Item, Project, Worker
 
 
 def shown_item(project: Project, item: Item) -> dict[str, Any]:
     data = {name: item.data.get(name, "") for name in project.shown_columns}
-    return {"id": item.handle, "data": data, "view": project.task.present(item.data)}
+    view = project.task.present(item.data)
+    if "media" in view:
+        seen = [*data, view.get("column")]
+        view["media"] = {name: medium for name, medium in view["media"].items() if name in seen}
+    return {"id": item.handle, "data": data, "view": view}
 
 
 def shown_assignment(assignment: Assignment, items: Sequence[Item]) -> dict[str, Any]:
@@ -24,6 +28,16 @@ def shown_assignment(assignment: Assignment, items: Sequence[Item]) -> dict[str,
         "drafts": list(assignment.drafts.values()),
         "items": [shown_item(project, item) for item in items],
     }
+
+
+def held_by(worker: Worker) -> Assignment | None:
+    live = worker.assignments.filter(status=Assignment.Status.OPEN, expires_at__gt=timezone.now())
+    return live.first()
+
+
+def shown_with_items(assignment: Assignment) -> dict[str, Any]:
+    items = Item.objects.in_bulk([slot["item"] for slot in assignment.slots])
+    return shown_assignment(assignment, [items[slot["item"]] for slot in assignment.slots])
 
 
 def deadline(assignment: Assignment) -> dict[str, Any]:

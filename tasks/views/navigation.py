@@ -4,6 +4,7 @@ PROJECT = {
     "Overview": {"Overview": "project", "Model": "model"},
     "Items": {
         "Items": "items",
+        "Texts": "project-texts",
         "Adjudication": "adjudication",
         "Random sample": "sample",
     },
@@ -25,6 +26,8 @@ PROJECT = {
     "Set-up": {
         "Checklist": "setup",
         "Upload": "upload",
+        "Media": "project-media",
+        "Privacy": "project-privacy",
         "Task": "task-settings",
         "Labels and reward": "work-settings",
         "Quality": "quality",
@@ -32,3 +35,6 @@ PROJECT = {
         "Versions": "instruction-versions",
     },
 }
+
+# Pages that only one kind of project has.
+KIND_OF_PAGE = {"project-texts": "writing"}

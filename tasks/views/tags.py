@@ -61,6 +61,8 @@ def project_sections(context: template.RequestContext, project: Project) -> list
 def _links(pages: dict[str, str], project: Project) -> dict[str, str]:
     links = {}
     for title, name in pages.items():
+        if navigation.KIND_OF_PAGE.get(name, project.kind) != project.kind:
+            continue
         try:
             links[title] = reverse(name, args=[project.pk])
         except NoReverseMatch:  # SCAFFOLD: until every page has landed

@@ -5,4 +5,5 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("tasks.views.entry")),
     path("", include("tasks.views.setup")),
+    path("", include("tasks.views.work")),
 ]

@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annoplatform.errors import InputError
 from tasks.models import Project
+from tasks.reports.privacy import has_findings
 from tasks.reports.progress import progress
 from tasks.services import projects
 from tasks.views.access import owner_only, user_of
@@ -39,6 +40,8 @@ def change_status(request: HttpRequest, project: Project) -> HttpResponse:
     action = request.POST.get("action", "")
     if action not in _ACTIONS:
         raise InputError(f"The action must be one of: {', '.join(_ACTIONS)}.")
+    if action == "publish" and "privacy" not in request.POST and has_findings(project):
+        return redirect("project-privacy", project.pk)
     change, done = _ACTIONS[action]
     try:
         change(project, actor=user_of(request))

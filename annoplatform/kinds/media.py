@@ -1,0 +1,39 @@
+"""Which cells name a picture or a recording, and which files may be served as one."""
+
+import re
+
+# No SVG: it can hold scripts.
+CONTENT_TYPES = {
+    "avif": "image/avif",
+    "gif": "image/gif",
+    "jpeg": "image/jpeg",
+    "jpg": "image/jpeg",
+    "png": "image/png",
+    "webp": "image/webp",
+    "flac": "audio/flac",
+    "m4a": "audio/mp4",
+    "mp3": "audio/mpeg",
+    "oga": "audio/ogg",
+    "ogg": "audio/ogg",
+    "opus": "audio/ogg",
+    "wav": "audio/wav",
+}
+_LONGEST_ADDRESS = 4000
+_EXTENSION = "|".join(CONTENT_TYPES)
+_NAMES_MEDIA = re.compile(
+    rf"https?://[^\s?#]+\.({_EXTENSION})(?:[?#]\S*)?|[^\s:]+\.({_EXTENSION})", re.IGNORECASE | re.A
+)
+
+
+def is_address(cell: str) -> bool:
+    return cell.lstrip()[:8].lower().startswith(("http://", "https://"))
+
+
+def content_type(name: str) -> str | None:
+    return CONTENT_TYPES.get(name.rpartition(".")[2].lower())
+
+
+def medium_of(cell: str) -> str | None:
+    """Return "image" or "audio" if the whole cell is an address or a file name of that sort."""
+    match = len(cell) <= _LONGEST_ADDRESS and _NAMES_MEDIA.fullmatch(cell.strip())
+    return CONTENT_TYPES[(match[1] or match[2]).lower()].split("/")[0] if match else None

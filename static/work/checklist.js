@@ -1,0 +1,24 @@
+// Tick all that apply.
+
+export default function (ui) {
+  const { el, config: { choices } } = ui;
+  const onchange = () => ui.save(choices.filter((_, i) => boxes[i].checked));
+  const boxes = choices.map(() => el("input", { type: "checkbox", onchange }));
+  ui.dock.append(el("div", { class: "options" }, choices.map((choice, i) =>
+    el("label", { class: "tick" }, boxes[i], el("span", { dir: "auto" }, choice), ui.hint(i)))));
+  ui.stage.setAttribute("aria-live", "polite");
+
+  return {
+    keys: "The key shown on a box ticks it or clears it.",
+    initial: () => [],
+    show(item, value) {
+      ui.stage.replaceChildren(ui.columns(item));
+      boxes.forEach((box, i) => { box.checked = value.includes(choices[i]); });
+    },
+    key({ key }, plain) {
+      const box = plain && boxes.find((_, i) => ui.hotKey(i) === key);
+      if (box) box.click();
+      return Boolean(box);
+    },
+  };
+}

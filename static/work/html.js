@@ -1,0 +1,30 @@
+// An MTurk template in a sandboxed frame. bridge.js, inside it, reports its form's fields.
+
+export default function (ui) {
+  let frame, draft;
+
+  addEventListener("message", ({ source, data }) => {
+    if (!frame || source !== frame.contentWindow) return;
+    if (data?.type === "ready") source.postMessage({ type: "restore", fields: draft }, "*");
+    if (data?.type === "touched") ui.touch();
+    if (!data?.fields || typeof data.fields !== "object") return;
+    if (data.type === "draft") ui.save(draft = data.fields);
+    if (data.type === "submit") ui.answer(data.fields);
+  });
+
+  return {
+    typed: true,
+    keys: "The form has its own button to submit it.",
+    check: () => "Use the form's own button to submit it.",
+    async show(item, value) {
+      const sandbox = "allow-scripts allow-forms allow-modals";
+      const mine = frame = ui.el("iframe", { title: "The task", sandbox });
+      draft = value;
+      ui.stage.replaceChildren();
+      const reply = await ui.insist(`${ui.page.url}items/${item.id}/frame/`);
+      if (!reply.ok) return ui.say("This task could not be loaded. Please reload the page.");
+      mine.src = reply.data.url;
+      if (mine === frame) ui.stage.replaceChildren(mine);
+    },
+  };
+}

@@ -1,0 +1,85 @@
+"""What the page tells a worker about their pay, their standing and the work that is left."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from django.db.models import Sum
+
+from tasks.models import Assignment, LedgerEntry, Project, Worker
+from tasks.reports import assignments
+from tasks.reports.work_left import work_left
+from tasks.services import eligibility, finishing
+from tasks.services.errors import NotAllowed
+from tasks.views.tags import money
+
+_TITLES = {
+    "closed": "This project has finished",
+    "draft": "Not open yet",
+    "paused": "Paused for now",
+}
+_WORTH_WAITING = ("nothing_free", "paused", "draft")
+
+
+@dataclass(frozen=True)
+class Rest:
+    """Why there is no HIT to offer."""
+
+    code: str
+    title: str
+    message: str
+
+    @property
+    def may_pass(self) -> bool:
+        return self.code in _WORTH_WAITING
+
+
+def rest(worker: Worker) -> Rest | None:
+    try:
+        eligibility.check(worker)
+    except NotAllowed as refusal:
+        title = _TITLES.get(refusal.code, "No more work for now")
+        return Rest(refusal.code, title, str(refusal))
+    left = work_left(worker)
+    if left.hits:
+        return None
+    if left.held_by_others:
+        message = "Other workers hold the remaining items, and some may come back."
+        return Rest("nothing_free", "Nothing free just now", message)
+    return Rest("finished", "You have finished", "There is nothing left for you here. Thank you.")
+
+
+def unearned(project: Project) -> dict[str, Any]:
+    return {"reward": money(project.reward, project.currency), "earned": money(0, project.currency)}
+
+
+def summary(worker: Worker) -> dict[str, Any]:
+    project, held = worker.project, assignments.held_by(worker)
+    micros = LedgerEntry.objects.filter(worker=worker).aggregate(n=Sum("micros", default=0))["n"]
+    return {
+        "reward": money(held.reward if held else project.reward, project.currency),
+        "earned": money(Decimal(micros) / 1_000_000, project.currency),
+        "notices": [("warning", worker.status_reason)] if worker.status == "warned" else [],
+    }
+
+
+def offer(worker: Worker) -> dict[str, Any]:
+    """What to know before accepting."""
+    return {"left": work_left(worker), "hourly": None, "qualification": ""}
+
+
+def feedback(worker: Worker, values: Mapping[int, Any]) -> list[dict[str, Any]]:
+    """Mark answers to the training HIT that the worker holds. No other HIT is ever marked."""
+    held, task = assignments.held_by(worker), worker.project.task
+    if held is None or held.purpose != Assignment.Purpose.TRAINING:
+        raise NotAllowed("Answers are shown only in practice.")
+    marks = []
+    for handle, item in finishing.items_by_handle(held).items():
+        if handle in values and item.gold:
+            labels = finishing.read_answer(worker, item, values[handle], None).labels
+            pairs = zip(labels, item.gold, strict=True)
+            right = all(gold is None or task.agrees(label or "", gold) for label, gold in pairs)
+            text = f"{'Right' if right else 'Not quite'}. The answer is: {task.describe(item.gold, item.data)}"
+            marks.append({"item": handle, "level": "success" if right else "warning", "text": text})
+    return marks
