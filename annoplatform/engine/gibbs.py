@@ -5,7 +5,7 @@ leave out the first class: its counts are what remains, and its log weight is ta
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -22,6 +22,10 @@ class State(NamedTuple):
     confusion: Floats  # (chains, true class, given label, workers)
     pool: Pool
     accepted: Floats  # (chains, true class) the share of moves of the pool's scale
+    # For samplers that extend this one: more to average, each (chains, ...), and what else the
+    # next sweep needs. An `extra` of one number a chain is traced and checked for convergence.
+    extra: dict[str, Floats] = {}
+    hidden: Any = None
 
 
 @dataclass(frozen=True)
@@ -61,15 +65,11 @@ class Sampler:
             gold_rows=np.eye(n_classes)[:, problem.gold_classes],
         )
 
-    def step(
-        self, posterior: Floats, pool: Pool, stride: Floats, rng: np.random.Generator
-    ) -> State:
+    def step(self, last: State, stride: Floats, rng: np.random.Generator) -> State:
         """Draw classes, then the pool, the workers and the prevalence."""
-        sizes, counts = self._count(_draw_classes(posterior, rng))
-        pool, accepted = sample_pool(pool, counts[..., self.in_pool], stride, rng)
-        # A tiny shape can give exactly zero, whose logarithm would rule a class out for good.
-        weights = rng.standard_gamma(counts + self.prior + pool.counts[..., None]) + 1e-30
-        confusion = weights / weights.sum(axis=2, keepdims=True)
+        sizes, counts = self._count(draw_classes(last.posterior, rng))
+        pool, accepted = sample_pool(last.pool, counts[..., self.in_pool], stride, rng)
+        confusion = draw_confusions(counts + self.prior + pool.counts[..., None], rng)
         prevalence = normalize(rng.standard_gamma(sizes + 1.0))
         return State(self._posterior(confusion, prevalence), prevalence, confusion, pool, accepted)
 
@@ -97,7 +97,14 @@ class Sampler:
         return scores
 
 
-def _draw_classes(posterior: Floats, rng: np.random.Generator) -> Floats:
+def draw_confusions(counts: Floats, rng: np.random.Generator) -> Floats:
+    """Dirichlet draws for counts (chains, true class, given label, workers)."""
+    # A tiny shape can give exactly zero, whose logarithm would rule a class out for good.
+    weights = rng.standard_gamma(counts) + 1e-30
+    return weights / weights.sum(axis=2, keepdims=True)
+
+
+def draw_classes(posterior: Floats, rng: np.random.Generator) -> Floats:
     """Indicators (chains, classes − 1, items) of a drawn class, the first being left out."""
     n_chains, n_classes, n_items = posterior.shape
     members = np.empty((n_chains, n_classes - 1, n_items), np.float32)

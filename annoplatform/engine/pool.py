@@ -42,13 +42,13 @@ def assumed_pool(n_classes: int) -> Pool:
     return Pool(em.one_coin(ASSUMED_ACCURACY, n_classes), np.full(n_classes, ASSUMED_SCALE))
 
 
-def improve_pool(pool: Pool, counts: Floats) -> Pool:
+def improve_pool(pool: Pool, counts: Floats, assumed: Pool | None = None) -> Pool:
     """One fixed-point step towards the likeliest pool. counts: (workers, true, given)."""
-    assumed = assumed_pool(len(pool.scale))
+    assumed = assumed or assumed_pool(len(pool.scale))
     tables = _expected_tables(pool.counts, counts)
     mean = normalize(tables + _MEAN_WEIGHT * assumed.mean)
     surplus = tables.sum(axis=1) + _SCALE_WEIGHT
-    usual = _expected_tables(pool.scale, counts @ np.ones(len(pool.scale)))
+    usual = _expected_tables(pool.scale, counts @ np.ones(counts.shape[-1]))
     scale = pool.scale * surplus / (usual + _SCALE_WEIGHT * pool.scale / assumed.scale)
     return Pool(mean, scale.clip(*SCALE_LIMITS))
 
@@ -140,3 +140,10 @@ def _metropolis(
         value, density = np.where(accept, proposal, value), np.where(accept, proposed, density)
         accepted += accept
     return value, accepted / _SCALE_MOVES
+
+
+def log_evidence(prior: Floats, counts: Floats, axis: int = -1) -> Floats:
+    """The Dirichlet-multinomial log probability of labels whose counts lie along `axis`."""
+    weight, total = prior.sum(axis=axis), counts.sum(axis=axis)
+    cells = (special.gammaln(prior + counts) - special.gammaln(prior)).sum(axis=axis)
+    return cells + special.gammaln(weight) - special.gammaln(weight + total)

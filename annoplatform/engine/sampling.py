@@ -36,6 +36,8 @@ class _Record:
     confusions: list[Floats] = field(default_factory=list)
     thinning: int = 1
     sums: dict[str, Floats] = field(default_factory=dict)
+    extra_sums: dict[str, Floats] = field(default_factory=dict)
+    extra_traces: dict[str, list[Floats]] = field(default_factory=dict)
 
     def add(self, state: State) -> None:
         if len(self.small) % self.thinning == 0:
@@ -57,6 +59,10 @@ class _Record:
             self.sums = {name: np.zeros(value.shape) for name, value in values.items()}
         for name, value in values.items():
             self.sums[name] += value
+        for name, value in state.extra.items():
+            self.extra_sums[name] = self.extra_sums.get(name, 0) + value.mean(axis=0)
+            if value.ndim == 1:
+                self.extra_traces.setdefault(name, []).append(value)
 
     def mean(self, name: str) -> Floats:
         return self.sums[name].mean(axis=0) / len(self.small)
@@ -70,20 +76,28 @@ def sample(
     draws: for each chain; by default, doubled until the chains agree or the work is too great.
     Returns the posterior (items, classes), and the fields of a `Fit` that sampling gives.
     """
+    return run_chains(problem, Sampler.of(problem), start, chains, draws)[:2]
+
+
+def run_chains(
+    problem: Problem, sampler: Sampler, start: Floats, chains: int, draws: int | None
+) -> tuple[Floats, dict[str, Any], dict[str, Floats]]:
+    """As `sample`, with any sampler. Also returns the mean of each of its states' `extra`."""
     for name, value, least in (("chains", chains, 1), ("draws", draws, 8)):
         if value is not None and value < least:
             raise InputError(f"{name} must be at least {least}, not {value}.", field=name)
-    rng, sampler = np.random.default_rng(problem.seed), Sampler.of(problem)
+    rng = np.random.default_rng(problem.seed)
     state, stride = _warm_up(sampler, start, chains, rng)
     most = draws or _affordable_draws(problem.labels, chains)
     record = _Record(int(np.clip(_KEPT_NUMBERS // state.confusion.size, 2, _KEPT_DRAWS)))
     target = draws or _FEWEST_DRAWS
     while True:
         while len(record.small) < target:
-            state = sampler.step(state.posterior, state.pool, stride, rng)
+            state = sampler.step(state, stride, rng)
             record.add(state)
             problem.report(len(record.small), most)
         traces = _traces(problem.labels, *_stacked(record))
+        traces |= {name: np.stack(trace, axis=1) for name, trace in record.extra_traces.items()}
         r_hat = {name: diagnostics.r_hat(trace) for name, trace in traces.items()}
         ess = {name: diagnostics.effective_sample_size(trace) for name, trace in traces.items()}
         if target >= most or (max(r_hat.values()) <= _AIM_R_HAT and min(ess.values()) >= _AIM_ESS):
@@ -95,7 +109,8 @@ def sample(
     )
     posterior = np.tile(kept.prevalence.mean(axis=(0, 1)), (len(start), 1))
     posterior[sampler.informed] = normalize(record.mean("posterior").T)
-    return posterior, _fields(problem.labels, sampler, record, kept)
+    means = {name: total / len(record.small) for name, total in record.extra_sums.items()}
+    return posterior, _fields(problem.labels, sampler, record, kept), means
 
 
 def _warm_up(
@@ -108,9 +123,9 @@ def _warm_up(
     posterior = ((1 - blur) * near + blur * near.mean(axis=1, keepdims=True)).astype(np.float32)
     mean = np.tile(assumed_pool(n_classes).mean, (chains, 1, 1))
     pool, stride = Pool(mean, rng.uniform(2, 30, (chains, n_classes))), np.full(n_classes, 0.5)
+    state = State(posterior, np.empty(0), np.empty(0), pool, np.empty(0))
     for sweep in range(_WARM_UP):
-        state = sampler.step(posterior, pool, stride, rng)
-        posterior, pool = state.posterior, state.pool
+        state = sampler.step(state, stride, rng)
         change = (state.accepted.mean(axis=0) - 0.3) * 3 / np.sqrt(sweep + 4)
         stride = np.minimum(stride * np.exp(change), 2.0)
     return state, stride

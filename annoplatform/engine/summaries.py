@@ -153,3 +153,12 @@ def normal_interval(mean: Floats, sd: Floats) -> Interval[Floats]:
 def interval_columns(name: str, interval: Interval[Floats]) -> dict[str, Floats]:
     """Columns for `item_details` or `worker_details`."""
     return {name: interval.mean, f"{name}_low": interval.low, f"{name}_high": interval.high}
+
+
+def sampled_fit(problem: Problem, posterior: Floats, fields: dict[str, Any]) -> Fit:
+    """A whole `Fit` from what `sampling.run_chains` returns, to be rescored by confusion."""
+    parameters = confusion_parameters(
+        problem, fields["workers"].confusion, fields["prevalence"].mean
+    )
+    items = item_estimates(problem.labels, posterior)
+    return build_fit(problem, items, parameters=parameters, **fields)
