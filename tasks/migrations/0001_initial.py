@@ -523,6 +523,25 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="ModelComparison",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="model_comparison",
+                        serialize=False,
+                        to="tasks.project",
+                    ),
+                ),
+                ("requested", models.BooleanField(default=True)),
+                ("ranking", models.JSONField(default=list)),
+                ("error", models.TextField(blank=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="ScoreState",
             fields=[
                 (
@@ -942,6 +961,7 @@ class Migration(migrations.Migration):
                 ("specificity_high", models.FloatField(null=True)),
                 ("p_spammer", models.FloatField()),
                 ("confusion", models.JSONField(null=True)),
+                ("seconds", models.FloatField(null=True)),
                 ("details", models.JSONField(default=dict)),
             ],
         ),

@@ -5,7 +5,7 @@ from tasks.models.people import Token, User, Worker
 from tasks.models.projects import Item, Project
 from tasks.models.quality import Decision, Grant, ListedName, Qualification, Requirement, Standing
 from tasks.models.review import Analysis, InstructionVersion, Ruling, SampledItem
-from tasks.models.scores import ItemScore, Run, ScoreState, WorkerScore
+from tasks.models.scores import ItemScore, ModelComparison, Run, ScoreState, WorkerScore
 from tasks.models.work import Answer, Assignment, Declined, ProblemReport
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "LedgerEntry",
     "ListedName",
     "MediaFile",
+    "ModelComparison",
     "ProblemReport",
     "Project",
     "Qualification",

@@ -89,4 +89,17 @@ class WorkerScore(models.Model):
     specificity_high = models.FloatField(null=True)
     p_spammer = models.FloatField()
     confusion = models.JSONField(null=True)  # [true class][given label], in the run's order
-    details = models.JSONField(default=dict)  # the model's extra columns
+    seconds = models.FloatField(null=True)  # per item; a geometric mean, which breaks hardly move
+    details = models.JSONField(default=dict)  # the other columns of workers.csv
+
+
+class ModelComparison(models.Model):
+    """The models' ranking on a project's labels, made on request."""
+
+    project = models.OneToOneField(
+        Project, models.CASCADE, primary_key=True, related_name="model_comparison"
+    )
+    requested = models.BooleanField(default=True)
+    ranking = models.JSONField(default=list)
+    error = models.TextField(blank=True)
+    finished_at = models.DateTimeField(null=True)
