@@ -41,16 +41,17 @@ def iterate(
     return new arrays, not change the old ones.
     """
     max_iter = max_iter if problem.max_iter is None else problem.max_iter
-    tol = tol if problem.tol is None else problem.tol
+    default_tol, tol = tol, tol if problem.tol is None else problem.tol
     watched, change = watch(state), np.inf
     for iteration in range(1, max_iter + 1):
         state = step(state)
         previous, watched = watched, watch(state)
-        change = float(np.abs(watched - previous).max(initial=0))
+        if tol > 0 or iteration == max_iter:
+            change = float(np.abs(watched - previous).max(initial=0))
         problem.report(iteration, max_iter)
         if change < tol:
             return Outcome(state, True, iteration)
-    return Outcome(state, change == 0, max_iter)
+    return Outcome(state, change < default_tol, max_iter)
 
 
 def vote_counts(labels: Labels, weights: Floats | None = None) -> Floats:
@@ -88,9 +89,19 @@ def log_likelihoods(labels: Labels, log_confusion: Floats) -> Floats:
 
 def class_posterior(problem: Problem, confusion: Floats, prevalence: Floats) -> Floats:
     """Bayes' rule, with labels independent given the class. Returns (items, classes)."""
-    scores = log_likelihoods(problem.labels, safe_log(confusion))
-    scores += safe_log(prevalence)
-    return problem.clamp(softmax(scores))
+    log_confusion, log_prior = safe_log(confusion), safe_log(prevalence)
+    if len(prevalence) != 2:
+        scores = log_likelihoods(problem.labels, log_confusion)
+        scores += log_prior
+        return problem.clamp(softmax(scores))
+    # Two classes need only the odds: half the work, on contiguous columns.
+    odds = problem.labels.matrix @ (log_confusion[:, 0] - log_confusion[:, 1]).ravel()
+    odds += log_prior[0] - log_prior[1]
+    np.exp(odds.clip(-300, 300, out=odds), out=odds)
+    posterior = np.empty((2, len(odds)))
+    np.reciprocal(odds + 1, out=posterior[1])
+    np.multiply(odds, posterior[1], out=posterior[0])
+    return problem.clamp(posterior.T)
 
 
 def one_coin(accuracy: float | Floats, n_classes: int) -> Floats:
@@ -100,7 +111,7 @@ def one_coin(accuracy: float | Floats, n_classes: int) -> Floats:
 
 
 def trusted_counts(problem: Problem) -> Floats:
-    """The prior counts that trust and earlier records add. Returns (workers, true class, given label)."""
+    """The prior counts that trust and earlier work add. Returns (workers, true, given)."""
     counts = TRUSTED_WEIGHT * one_coin(TRUSTED_ACCURACY, len(problem.labels.classes))
     counts = problem.trusted[:, None, None] * counts
     found = locate(problem.labels.workers, problem.worker_priors)
@@ -126,10 +137,25 @@ def require_few_classes(problem: Problem) -> None:
         )
 
 
+def first_guess(problem: Problem) -> Floats:
+    """The vote's shares; with gold or trust, of a vote that heeds them. (items, classes).
+
+    EM finds the nearest optimum, so the start must already know if the majority is wrong.
+    """
+    if not (problem.gold or problem.trusted.any()):
+        return vote_shares(problem)
+    labels, n_classes = problem.labels, len(problem.labels.classes)
+    known = problem.clamp(np.zeros((len(labels.items), n_classes)))
+    counts = expected_confusions(labels, known) + trusted_counts(problem)
+    accuracy = (np.einsum("wkk->w", counts) + 3) / (counts.sum(axis=(1, 2)) + 4)
+    scores = log_likelihoods(labels, np.log(one_coin(accuracy, n_classes)))
+    return problem.clamp(softmax(scores / np.sqrt(np.maximum(labels.per_item, 1))[:, None]))
+
+
 def starting_posterior(problem: Problem) -> Floats:
-    """The warm start's posterior where there is one, else the vote's. (items, classes)."""
+    """The warm start's posterior where there is one, else a first guess. (items, classes)."""
     warm = problem.warm_start
     if warm is None or "confusion" not in warm.by_worker:
-        return vote_shares(problem)
+        return first_guess(problem)
     confusion = warm.for_workers("confusion", problem.labels.workers)
     return class_posterior(problem, confusion, warm.shared["prevalence"])

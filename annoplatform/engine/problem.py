@@ -1,7 +1,7 @@
 """What a model is handed: the labels, with the caller's options checked and encoded."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -62,6 +62,14 @@ class Problem:
             posterior[self.gold_items] = 0
             posterior[self.gold_items, self.gold_classes] = 1
         return posterior
+
+    def stage(self, place: int, stages: int) -> "Problem":
+        """The same problem, with its progress reported as one of several equal stages."""
+
+        def progress(done: int, total: int) -> None:
+            self.report(100 * place + 100 * done // total, 100 * stages)
+
+        return replace(self, progress=progress)
 
     def report(self, done: int, total: int) -> None:
         if self.progress:

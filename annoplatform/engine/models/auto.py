@@ -1,11 +1,144 @@
-"""The default model."""
+"""The default model: three views of the labels, blended and calibrated.
+
+The views are pooled confusion matrices (`hierarchical`), latent subtypes of items, and a vote
+with one weight a worker. They err in different ways, so their mean beats each of them. Workers,
+the pool and the prevalence are rated by the first.
+"""
 
 from dataclasses import replace
+from typing import Any
 
-from annoplatform.engine.models import hierarchical
+import numpy as np
+from scipy import special
+
+from annoplatform.engine import calibration, em, subtypes, summaries, weighted_vote
+from annoplatform.engine.arrays import safe_log
+from annoplatform.engine.calibration import Blend, Views
+from annoplatform.engine.encoding import as_numbers
+from annoplatform.engine.labels import Labels
+from annoplatform.engine.models import MODELS, hierarchical
+from annoplatform.engine.parameters import Parameters
 from annoplatform.engine.problem import Problem
-from annoplatform.engine.results import Fit
+from annoplatform.engine.results import Fit, ItemEstimates, WorkerEstimates
+
+_SOME_CLASSES = 30  # up to here, confusion matrices are always worth their cost
+_CHEAP_CELLS = 1_000_000  # workers × classes²
+_MOST_PROBABILITIES = 10_000_000  # items × classes
+_REGROWTH = 1.25  # a warm start lapses when the labels have grown by this since a cold one
 
 
 def fit(problem: Problem) -> Fit:
-    return hierarchical.fit(replace(problem, sample=bool(problem.sample)))
+    labels, warm = problem.labels, problem.warm_start
+    n_classes, suggested = len(labels.classes), _suggested_model(labels)
+    # Subtypes that emptied while the data were few would never fill again.
+    if warm is not None and len(labels) > _REGROWTH * warm.settings["labels_at_cold_start"]:
+        problem = replace(problem, warm_start=None)
+    if n_classes > _SOME_CLASSES and len(labels.items) * n_classes > _MOST_PROBABILITIES:
+        other = suggested or "text"
+        result = MODELS[other].load().fit(replace(problem, model=other, warm_start=None))
+        note = f"{n_classes:,} distinct labels are too many to take as classes; used {other!r}."
+        return replace(result, warnings=(note, *result.warnings))
+    cheap = n_classes <= _SOME_CLASSES or len(labels.workers) * n_classes**2 <= _CHEAP_CELLS
+    result = _fit_views(problem) if cheap and em.has_few_classes(labels) else _fit_weights(problem)
+    if suggested is None:
+        return result
+    kind = "numbers on a scale" if suggested == "scalar" else "free text"
+    note = f"The labels were taken as classes, but look like {kind}: try the model {suggested!r}."
+    return replace(result, warnings=(note, *result.warnings))
+
+
+def rescore(problem: Problem, parameters: Parameters) -> ItemEstimates:
+    labels, blend = problem.labels, Blend(**parameters.settings["blend"])
+    if "confusion" in parameters.by_worker:
+        posterior = calibration.blend_views(views(labels, parameters), blend)
+    else:
+        weights = parameters.for_workers("weight", labels.workers)
+        shares = weighted_vote.shares(labels, weights, parameters.shared["base_shares"])
+        posterior = calibration.sharpen(shares, labels.per_item, blend)
+    return summaries.item_estimates(labels, problem.clamp(posterior))
+
+
+def views(labels: Labels, parameters: Parameters) -> Views:
+    confusion, by_subtype, weights = (
+        parameters.for_workers(name, labels.workers) for name in ("confusion", "subtypes", "weight")
+    )
+    return Views(
+        n_labels=labels.per_item,
+        pooled=em.log_likelihoods(labels, safe_log(confusion)),
+        subtyped=em.log_likelihoods(labels, by_subtype),
+        shares=weighted_vote.shares(labels, weights, parameters.shared["base_shares"]),
+        prevalence=parameters.shared["prevalence"],
+        base_shares=parameters.shared["base_shares"],
+        subtype_log_prior=parameters.shared["subtype_log_prior"],
+        confusable=parameters.shared["confusable"],
+    )
+
+
+def _fit_views(problem: Problem) -> Fit:
+    labels, warm = problem.labels, problem.warm_start
+    if warm is not None and "subtypes" not in warm.by_worker:
+        return _fit_views(replace(problem, warm_start=None))
+    pooled = hierarchical.fit(replace(problem.stage(0, 2), sample=False))
+    weights, base = weighted_vote.fit_weights(replace(problem, progress=None))
+    found = subtypes.fit_subtypes(problem.stage(1, 2))
+    confusable = calibration.confusable_classes(em.vote_shares(problem)[problem.informed])
+    parameters = replace(
+        pooled.parameters,
+        by_worker=pooled.parameters.by_worker
+        | {"weight": weights, "subtypes": found.log_confusion},
+        shared=pooled.parameters.shared
+        | {"base_shares": base, "subtype_log_prior": found.log_prior, "confusable": confusable},
+    )
+    seen = views(labels, parameters)
+    blend = calibration.blend_for_gold(seen, problem.gold_items, problem.gold_classes)
+    items = summaries.item_estimates(labels, problem.clamp(calibration.blend_views(seen, blend)))
+    rated = hierarchical.fit(problem) if problem.sample else pooled
+    parameters = replace(parameters, settings=_settings(problem, blend))
+    return replace(rated, **vars(items), parameters=parameters)
+
+
+def _fit_weights(problem: Problem) -> Fit:
+    """With too many classes for confusion matrices, the weighted vote stands alone."""
+    labels = problem.labels
+    weights, base = weighted_vote.fit_weights(problem)
+    parameters = Parameters(
+        problem.model,
+        labels.classes,
+        labels.workers,
+        {"weight": weights},
+        {"base_shares": base},
+        _settings(problem, Blend()),
+    )
+    items = rescore(problem, parameters)
+    right = items.posterior[labels.item_index, labels.label_index]
+    hits = np.bincount(labels.worker_index, right, len(labels.workers))
+    hits, misses = hits + 4 * right.mean(), labels.per_worker - hits + 4 * (1 - right.mean())
+    workers = WorkerEstimates(
+        ids=labels.workers,
+        n_labels=labels.per_worker,
+        accuracy=summaries.beta_interval(hits + 0.5, misses + 0.5),
+        p_spammer=special.betainc(hits + 0.5, misses + 0.5, base @ base),
+    )
+    prevalence = summaries.prevalence_estimate(items.posterior[problem.informed])
+    return summaries.build_fit(
+        problem, items, workers=workers, prevalence=prevalence, parameters=parameters
+    )
+
+
+def _settings(problem: Problem, blend: Blend) -> dict[str, Any]:
+    warm = problem.warm_start
+    count = len(problem.labels) if warm is None else warm.settings["labels_at_cold_start"]
+    return {"blend": blend._asdict(), "labels_at_cold_start": count}
+
+
+def _suggested_model(labels: Labels) -> str | None:
+    """`scalar` for many distinct numbers; `text` where most labels belong to a single item."""
+    used = np.bincount(labels.label_index, minlength=len(labels.classes)) > 0
+    if used.sum() <= 10:
+        return None
+    if as_numbers(labels.classes) is not None:
+        return "scalar"
+    an_item = np.empty(len(labels.classes), labels.item_index.dtype)
+    an_item[labels.label_index] = labels.item_index
+    shared = np.unique(labels.label_index[an_item[labels.label_index] != labels.item_index])
+    return "text" if len(shared) < used.sum() / 2 else None

@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from annoplatform.engine import em, sampling, summaries
+from annoplatform.engine.anchor import Anchor
 from annoplatform.engine.arrays import Floats, normalize
 from annoplatform.engine.parameters import Parameters
-from annoplatform.engine.pool import Pool, assumed_pool, improve_pool
+from annoplatform.engine.pool import Pool, assumed_pool
 from annoplatform.engine.problem import Problem
 from annoplatform.engine.results import Fit
 
@@ -30,14 +31,15 @@ class Estimate(NamedTuple):
 def fit(problem: Problem, *, chains: int = 4, draws: int | None = None) -> Fit:
     """`draws` is for each chain; by default there are as many as convergence takes."""
     em.require_few_classes(problem)
-    if problem.sample is False or len(problem.labels.classes) == 1:
+    if not Anchor.of(problem).allows_sampling:
         estimate, converged, _ = fast_fit(problem)
         parameters = _parameters(
             problem, normalize(estimate.counts), estimate.prevalence, estimate.pool
         )
-        return summaries.categorical_fit(
-            problem, estimate.posterior, estimate.counts, parameters=parameters, converged=converged
-        )
+        fields = {"parameters": parameters, "converged": converged}
+        if problem.sample is not False:
+            fields["warnings"] = ("Too few labels overlap for sampling; intervals are rough.",)
+        return summaries.categorical_fit(problem, estimate.posterior, estimate.counts, **fields)
     start = fast_fit(replace(problem, progress=None)).state.posterior
     posterior, fields = sampling.sample(problem, start, chains=chains, draws=draws)
     kept = fields["draws"]
@@ -49,13 +51,13 @@ def fit(problem: Problem, *, chains: int = 4, draws: int | None = None) -> Fit:
 
 def fast_fit(problem: Problem) -> em.Outcome[Estimate]:
     labels, prior = problem.labels, em.trusted_counts(problem)
-    informed = problem.informed.astype(float)
+    anchor = Anchor.of(problem)
 
     def step(last: Estimate) -> Estimate:
         counts = em.expected_confusions(labels, last.posterior)
-        pool = improve_pool(last.pool, counts[~problem.trusted])
+        pool = anchor.improve_pool(last.pool, counts[~problem.trusted])
         counts += prior + pool.counts
-        prevalence = normalize(informed @ last.posterior + 1)
+        prevalence = anchor.prevalence(last.posterior)
         posterior = em.class_posterior(problem, normalize(counts), prevalence)
         return Estimate(posterior, prevalence, counts, pool)
 
