@@ -57,6 +57,12 @@ class Evaluation:
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Evaluation":
+        per_class = {name: ClassScores(**stored["per_class"][name]) for name in stored["classes"]}
+        intervals = {name: Estimate(**bounds) for name, bounds in stored["intervals"].items()}
+        return cls(**stored | {"per_class": per_class, "intervals": intervals})
+
     def headline(self) -> list[tuple[str, float, Estimate | None]]:
         """The main scores that are defined: a name, a value and any interval."""
         names = ("accuracy", "macro_f1", "log_loss")

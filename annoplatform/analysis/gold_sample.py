@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from annoplatform.analysis.estimates import TAILS, Estimate, proportion
 from annoplatform.errors import InputError
@@ -29,7 +30,7 @@ def check_sample(
     estimated: Sequence[str],
     *,
     confidence: Sequence[float] | None = None,
-    classes: Sequence[str] = (),
+    classes: Sequence[str] | None = None,
     clusters: Sequence[int] | None = None,
 ) -> SampleCheck:
     """Estimate a corpus's accuracy and prevalence without trusting any annotator model.
@@ -44,12 +45,12 @@ def check_sample(
         raise InputError("The sample has no gold labels yet.")
     known = np.array(gold, dtype=object)
     right = known == np.array(estimated, dtype=object)
-    names = classes or sorted(set(gold))
+    names = sorted(set(gold)) if classes is None else classes
     return SampleCheck(
         size=len(gold),
         right=int(right.sum()),
-        accuracy=_share(right, clusters),
-        prevalence={name: _share(known == name, clusters) for name in names},
+        accuracy=unit_share(right, clusters),
+        prevalence={name: unit_share(known == name, clusters) for name in names},
         claimed_accuracy=None if confidence is None else float(np.mean(confidence)),
     )
 
@@ -61,8 +62,9 @@ def sample_size(margin: float, accuracy: float = 0.5) -> int:
     return int(np.ceil(accuracy * (1 - accuracy) * (ndtri(TAILS[1]) / margin) ** 2))
 
 
-def _share(hits: np.ndarray, clusters: Sequence[int] | None) -> Estimate:
+def unit_share(units: ArrayLike, clusters: Sequence[int] | None) -> Estimate:
     """A share of units, its interval set by the effective sample size (Korn and Graubard)."""
+    hits = np.asarray(units, dtype=bool)
     if clusters is None:
         return proportion(int(hits.sum()), len(hits))
     cluster = np.unique(clusters, return_inverse=True)[1]

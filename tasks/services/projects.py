@@ -10,7 +10,7 @@ from annoplatform.errors import InputError
 from annoplatform.kinds import KINDS
 from tasks.models import Project, ScoreState, User
 from tasks.models.projects import new_link_code
-from tasks.services import accounts, audit_log, changes
+from tasks.services import accounts, audit_log, changes, instructions, rulings
 
 
 @transaction.atomic
@@ -24,6 +24,7 @@ def create_project(owner: User, *, kind: str, **fields: Any) -> Project:
     _check(project)
     project.save()
     ScoreState.objects.create(project=project)
+    instructions.record_version(project, actor=owner)
     audit_log.record(owner, "created project", project.name, project=project)
     return project
 
@@ -44,6 +45,10 @@ def update_project(project: Project, *, actor: User, **fields: Any) -> Project:
     if "currency" in changed and project.assignments.exists():
         raise InputError("The currency is fixed once work has begun.", field="currency")
     project.save(update_fields=changed)
+    if {"question", "instructions"} & set(changed):
+        instructions.record_version(project, actor=actor)
+    if "config" in changed:
+        rulings.rewrite_scores(project)
     if "labels_per_item" in changed:
         _set_quota(project)
     if {"model", "keep_repeats", "config"} & set(changed):
@@ -75,7 +80,7 @@ def check_columns(project: Project, columns: list[str]) -> None:
 def _check_units_unchanged(before: Project, after: Project) -> None:
     """Stored labels and gold are lists in unit order, so new settings must leave them valid."""
     old, new = before.task, after.task
-    labelled = Q(gold__isnull=False) | Q(answers__isnull=False)
+    labelled = Q(gold__isnull=False) | Q(answers__isnull=False) | Q(ruling__isnull=False)
     for item in after.items.iterator():
         try:
             units = new.units(item.data)
@@ -92,7 +97,7 @@ def _check_units_unchanged(before: Project, after: Project) -> None:
 
 
 def _set_quota(project: Project) -> None:
-    project.items.filter(gold__isnull=True).update(wanted=project.labels_per_item)
+    project.items.filter(gold__isnull=True, ruling=None).update(wanted=project.labels_per_item)
     project.workers.update(cursor=0)
 
 

@@ -17,6 +17,7 @@ from annoplatform.kinds.base import Kind, Row
 from tasks.models import Answer, Item, Project
 
 UNIT_BITS = 20  # a unit's id is its item's id, shifted, plus its place in the item
+ALL = Q()
 _READS_COLUMNS = {"covariates", "multilevel", "sequence", "text", "with-classifier"}
 _SCORES_UNLABELLED = {"with-classifier"}
 
@@ -49,8 +50,8 @@ def model_of(project: Project) -> str | None:
     return usual if project.model == "auto" or usual is None else project.model
 
 
-def load(project: Project, item_ids: Collection[int] | None = None) -> Evidence:
-    """Read the whole project, or only some of its items."""
+def load(project: Project, item_ids: Collection[int] | None = None, only: Q = ALL) -> Evidence:
+    """Read the whole project, or some of its items, and of their answers `only` some."""
     model, task = model_of(project), project.task
     items, answers = Item.objects.filter(project=project), Answer.objects.filter(project=project)
     if item_ids is not None:
@@ -62,7 +63,7 @@ def load(project: Project, item_ids: Collection[int] | None = None) -> Evidence:
         items = items.filter(Exists(answers.filter(item=OuterRef("pk"))) | Q(gold__isnull=False))
     # Revisions are read before answers, so that a score never claims to be newer than it is.
     revisions = dict(_rows(items.values_list("pk", "revision")))
-    units, workers, values, n_stored = _read_labels(answers, project.keep_repeats)
+    units, workers, values, n_stored = _read_labels(answers.filter(only), project.keep_repeats)
     if model is None or not len(units):
         return Evidence(model, None, n_stored, {}, {}, revisions, {})
 

@@ -49,7 +49,7 @@ def _rescore(project: Project, ids: list[int]) -> None:
     found = evidence.load(project, ids)
     scored = [] if found.labels is None else evidence.item_of(found.labels.items).tolist()
     if emptied := set(ids) - set(scored):
-        ItemScore.objects.filter(item__in=emptied).delete()
+        ItemScore.objects.filter(item__in=emptied, ruled=False).delete()
     if packed is None or found.labels is None:
         return
     parameters = Parameters.from_bytes(bytes(packed))

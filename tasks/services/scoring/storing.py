@@ -43,13 +43,20 @@ def store_items(project: Project, evidence: Evidence, estimates: ItemEstimates) 
     sql = (
         f"INSERT INTO {ItemScore._meta.db_table} AS old ({', '.join(_COLUMNS)}) "
         f"VALUES ({', '.join(['%s'] * len(_COLUMNS))}) ON CONFLICT (item_id) DO UPDATE SET "
-        + ", ".join(f"{column} = excluded.{column}" for column in _COLUMNS[2:])
+        + ", ".join(f"{column} = {_new_value(column, refit)}" for column in _COLUMNS[2:])
         + f" WHERE excluded.revision {'>=' if refit else '>'} old.revision"
     )
     rows = _changed_rows(project, evidence, estimates, stored)
     while batch := list(islice(rows, _BATCH)):
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.executemany(sql, batch)
+
+
+def _new_value(column: str, refit: bool) -> str:
+    """A ruling's label outlasts every fit, and only a refit measures difficulty."""
+    if column in ItemScore.RULED_FIELDS:
+        return f"CASE WHEN old.ruled THEN old.{column} ELSE excluded.{column} END"
+    return "old.difficulty" if column == "difficulty" and not refit else f"excluded.{column}"
 
 
 def _changed_rows(

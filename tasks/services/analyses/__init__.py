@@ -1,0 +1,1 @@
+"""Evaluations, audits and comparisons of versions: at once if small, else by a job."""
