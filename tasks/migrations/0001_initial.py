@@ -326,6 +326,7 @@ class Migration(migrations.Migration):
                         max_length=16,
                     ),
                 ),
+                ("platform", models.CharField(blank=True, max_length=32)),
                 (
                     "status",
                     models.CharField(
@@ -539,6 +540,22 @@ class Migration(migrations.Migration):
                 ("ranking", models.JSONField(default=list)),
                 ("error", models.TextField(blank=True)),
                 ("finished_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PosteriorDraws",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="tasks.project",
+                    ),
+                ),
+                ("content", models.BinaryField()),
             ],
         ),
         migrations.CreateModel(
@@ -1204,6 +1221,128 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Token",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[("api", "Api"), ("invitation", "Invitation")],
+                        default="api",
+                        max_length=16,
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=200)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("revoked_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tokens",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("makes_project", models.BooleanField(default=False)),
+                (
+                    "content",
+                    models.CharField(
+                        choices=[
+                            ("items", "Items"),
+                            ("labels", "Labels"),
+                            ("gold", "Gold"),
+                            ("predictions", "Predictions"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("name", models.CharField(max_length=255)),
+                ("size", models.PositiveBigIntegerField()),
+                ("options", models.JSONField(default=dict)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("preview", "Not imported yet"),
+                            ("waiting", "Waiting"),
+                            ("checking", "Checking"),
+                            ("storing", "Storing"),
+                            ("finishing", "Finishing"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="preview",
+                        max_length=16,
+                    ),
+                ),
+                ("percent", models.PositiveSmallIntegerField(default=0)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("run_after", models.DateTimeField(default=django.utils.timezone.now)),
+                ("added", models.JSONField(default=dict)),
+                ("notes", models.JSONField(default=list)),
+                ("error", models.TextField(blank=True)),
+                ("error_field", models.CharField(blank=True, max_length=100)),
+                ("problems", models.JSONField(default=list)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="uploads",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="uploads",
+                        to="tasks.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="item",
+            name="upload",
+            field=models.ForeignKey(
+                blank=True,
+                db_constraint=False,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="tasks.upload",
+            ),
+        ),
+        migrations.CreateModel(
             name="Answer",
             fields=[
                 (
@@ -1269,10 +1408,22 @@ class Migration(migrations.Migration):
                         to="tasks.worker",
                     ),
                 ),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="tasks.upload",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name="Token",
+            name="UploadChunk",
             fields=[
                 (
                     "id",
@@ -1280,33 +1431,13 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("digest", models.CharField(max_length=64, unique=True)),
+                ("content", models.BinaryField()),
                 (
-                    "purpose",
-                    models.CharField(
-                        choices=[("api", "Api"), ("invitation", "Invitation")],
-                        default="api",
-                        max_length=16,
-                    ),
-                ),
-                ("name", models.CharField(blank=True, max_length=200)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("revoked_at", models.DateTimeField(blank=True, null=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        to="tasks.project",
-                    ),
-                ),
-                (
-                    "user",
+                    "upload",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="tokens",
-                        to=settings.AUTH_USER_MODEL,
+                        related_name="chunks",
+                        to="tasks.upload",
                     ),
                 ),
             ],
@@ -1447,50 +1578,6 @@ class Migration(migrations.Migration):
                 fields=("project", "allowed", "name"), name="listed_once"
             ),
         ),
-        migrations.AddIndex(
-            model_name="item",
-            index=models.Index(fields=["project", "id"], name="items_in_order"),
-        ),
-        migrations.AddIndex(
-            model_name="item",
-            index=models.Index(
-                condition=models.Q(("taken__lt", models.F("wanted"))),
-                fields=["project", "id"],
-                name="open_items",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="item",
-            index=models.Index(
-                condition=models.Q(("taken__lt", models.F("wanted")), ("urgency__gt", 0)),
-                fields=["project", "-urgency", "id"],
-                name="urgent_items",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="item",
-            index=models.Index(
-                condition=models.Q(("gold__isnull", False)),
-                fields=["project", "handle"],
-                name="gold_items",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="item",
-            index=models.Index(
-                condition=models.Q(("stale", True)), fields=["project"], name="stale_items"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="item",
-            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_item_a_name"),
-        ),
-        migrations.AddConstraint(
-            model_name="item",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("collected__lte", models.F("taken"))), name="collected_is_taken"
-            ),
-        ),
         migrations.AddConstraint(
             model_name="instructionversion",
             constraint=models.UniqueConstraint(
@@ -1571,6 +1658,58 @@ class Migration(migrations.Migration):
                 condition=models.Q(("status", "open")),
                 fields=("worker",),
                 name="one_open_assignment",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="upload",
+            index=models.Index(
+                condition=models.Q(("status__in", ["done", "failed"]), _negated=True),
+                fields=["status"],
+                name="uploads_unfinished",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(fields=["project", "id"], name="items_in_order"),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(("taken__lt", models.F("wanted"))),
+                fields=["project", "id"],
+                name="open_items",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(("taken__lt", models.F("wanted")), ("urgency__gt", 0)),
+                fields=["project", "-urgency", "id"],
+                name="urgent_items",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(("gold__isnull", False)),
+                fields=["project", "handle"],
+                name="gold_items",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(("stale", True)), fields=["project"], name="stale_items"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="item",
+            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_item_a_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="item",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("collected__lte", models.F("taken"))), name="collected_is_taken"
             ),
         ),
         migrations.AddConstraint(

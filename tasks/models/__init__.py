@@ -1,3 +1,4 @@
+from tasks.models.files import PosteriorDraws, Upload, UploadChunk
 from tasks.models.materials import MediaFile, Verification, WrittenText
 from tasks.models.operation import AuditEntry, JobStatus, Lease
 from tasks.models.pay import LedgerEntry
@@ -25,6 +26,7 @@ __all__ = [
     "ListedName",
     "MediaFile",
     "ModelComparison",
+    "PosteriorDraws",
     "ProblemReport",
     "Project",
     "Qualification",
@@ -35,6 +37,8 @@ __all__ = [
     "ScoreState",
     "Standing",
     "Token",
+    "Upload",
+    "UploadChunk",
     "User",
     "Verification",
     "Worker",

@@ -78,6 +78,7 @@ class Worker(models.Model):
     )
     name = models.CharField(max_length=200)
     source = models.CharField(max_length=16, choices=Source)
+    platform = models.CharField(max_length=32, blank=True)  # of an uploaded worker, such as MTurk
     status = models.CharField(max_length=16, choices=Status, default=Status.ACTIVE)
     status_reason = models.TextField(blank=True)  # in words meant for the worker
     trusted = models.BooleanField(default=False)

@@ -1,5 +1,6 @@
 import secrets
 from decimal import Decimal
+from typing import Any
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
@@ -19,6 +20,19 @@ def new_link_code() -> str:
 
 def new_handle() -> int:
     return secrets.randbits(52)  # fits a JavaScript number
+
+
+def upload_field() -> Any:
+    """Which file brought a row. It has no index or constraint, which every submit would pay for."""
+    return models.ForeignKey(
+        "Upload",
+        models.DO_NOTHING,
+        null=True,
+        blank=True,
+        related_name="+",
+        db_index=False,
+        db_constraint=False,
+    )
 
 
 class Project(QualitySettings):
@@ -100,6 +114,7 @@ class Item(models.Model):
     # What workers know the item by. Row ids would give away gold that was uploaded apart.
     handle = models.BigIntegerField(default=new_handle)
     gold = models.JSONField(null=True, blank=True)  # a label or null for each unit
+    upload = upload_field()
 
     wanted = models.PositiveSmallIntegerField()
     taken = models.PositiveSmallIntegerField(default=0)  # live holds and counted answers

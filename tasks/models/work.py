@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from tasks.models.people import Worker
-from tasks.models.projects import Item, Project
+from tasks.models.projects import Item, Project, upload_field
 
 
 class Slot(TypedDict):
@@ -76,6 +76,7 @@ class Answer(models.Model):
         Assignment, models.CASCADE, null=True, blank=True, related_name="answers"
     )
     purpose = models.CharField(max_length=16, choices=Purpose)
+    upload = upload_field()
     repeat = models.PositiveIntegerField(default=0)  # above 0 only among uploaded labels
     value = models.JSONField()
     labels = models.JSONField()  # a label or null for each unit

@@ -1,0 +1,85 @@
+from typing import TypeVar
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from tasks.models.projects import Project
+
+Stored = TypeVar("Stored", bound=models.Model)
+
+
+class Upload(models.Model):
+    """A file on its way into a project."""
+
+    class Content(models.TextChoices):
+        ITEMS = "items"
+        LABELS = "labels"
+        GOLD = "gold"
+        PREDICTIONS = "predictions"
+
+    class Status(models.TextChoices):
+        PREVIEW = "preview", "Not imported yet"
+        WAITING = "waiting"
+        CHECKING = "checking"
+        STORING = "storing"  # its rows exist, but count for nothing and can be taken back
+        FINISHING = "finishing"  # its rows count, and there is no way back
+        DONE = "done"
+        FAILED = "failed"
+
+    UNDER_WAY = (Status.WAITING, Status.CHECKING, Status.STORING, Status.FINISHING)
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="uploads")
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="uploads")
+    makes_project = models.BooleanField(default=False)
+    content = models.CharField(max_length=16, choices=Content)
+    name = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField()
+    options = models.JSONField(default=dict)  # ReadOptions, and what else the preview sets
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.PREVIEW)
+    percent = models.PositiveSmallIntegerField(default=0)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    run_after = models.DateTimeField(default=timezone.now)
+    added = models.JSONField(default=dict)  # how many items, labels, workers and gold
+    notes = models.JSONField(default=list)
+    error = models.TextField(blank=True)
+    error_field = models.CharField(max_length=100, blank=True)
+    problems = models.JSONField(default=list)  # [row, cause] for the first bad rows
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["status"],
+                condition=~Q(status__in=["done", "failed"]),
+                name="uploads_unfinished",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.status in self.UNDER_WAY
+
+
+class UploadChunk(models.Model):
+    """The file waits in the database, so that a job on any machine can read it."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="chunks")
+    content = models.BinaryField()
+
+
+class PosteriorDraws(models.Model):
+    """The last Gibbs run's draws, as the NetCDF file that is exported."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    content = models.BinaryField()
+
+
+def without_staged(rows: QuerySet[Stored]) -> QuerySet[Stored]:
+    """Leave out the items or answers of an import that may yet be taken back."""
+    return rows.exclude(upload__in=Upload.objects.filter(status=Upload.Status.STORING))
