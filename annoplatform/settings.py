@@ -8,6 +8,7 @@ import environ
 from csp.constants import NONE, SELF
 
 from annoplatform._data import data_folder, secret_key
+from annoplatform.plots import scripts
 
 _env = environ.Env()
 _package = Path(__file__).resolve().parent
@@ -114,12 +115,17 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "tasks.views.tags",
+                "tasks.views.dashboards.tags",
             ],
         },
     }
 ]
 STATIC_URL = "/static/"
-STATICFILES_DIRS: list[Any] = [_assets / "static"]
+STATICFILES_DIRS: list[Any] = [
+    _assets / "static",
+    ("plots", scripts.ASSETS),
+    ("plotly", scripts.plotly_script().parent),
+]
 WHITENOISE_USE_FINDERS = True
 
 CONTENT_SECURITY_POLICY = {

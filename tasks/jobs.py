@@ -14,7 +14,7 @@ from annoplatform.celery import app
 from tasks.models import JobStatus
 from tasks.services import finishing, verification
 from tasks.services.analyses import running
-from tasks.services.scoring import live, runs
+from tasks.services.scoring import comparing, live, runs
 
 _STATUS_EVERY = 5.0  # seconds; an idle job need not write on every tick
 
@@ -37,6 +37,7 @@ JOBS = {
     "refit": Job(runs.refit_due_projects, 1, "fit", at_once=3),
     "analyses": Job(running.finish_waiting, 1, "fit"),
     "gibbs": Job(runs.sample_due_projects, 3, "gibbs"),
+    "compare-models": Job(comparing.compare_requested_projects, 3, "gibbs"),
 }
 _places = {name: threading.Semaphore(job.at_once) for name, job in JOBS.items()}
 

@@ -20,6 +20,8 @@ from annoplatform.engine.derived.workers import busiest_share
 from annoplatform.engine.problem import Columns
 from annoplatform.engine.summaries import rate_classes
 
+CHART_KEYS = ("sd_histogram", "confidence_histogram", "confusions", "draws")
+
 _MAX_SUSPECTS = 200
 _MAX_DRAWN_CLASSES = 30
 _MAX_TRACED_CLASSES = 4
@@ -29,45 +31,24 @@ _MATRICES = 5
 
 def findings(fit: Fit, *, item_data: Columns | None = None, seed: int = 0) -> Row:
     """`item_data` is what the fit was given."""
-    return quick_findings(fit, seed=seed) | slow_findings(fit, item_data=item_data, seed=seed)
-
-
-def quick_findings(fit: Fit, *, seed: int = 0) -> Row:
-    """The part that is cheap enough to follow every live refit."""
     return summary(fit) | plain(
         {
             "corpus_accuracy": corpus_accuracy(fit),
             "standard": coding_standard(fit, seed=seed),
             "busiest_tenth": busiest_share(fit.workers.n_labels),
-            "convergence": _convergence(fit),
-        }
-    )
-
-
-def slow_findings(fit: Fit, *, item_data: Columns | None = None, seed: int = 0) -> Row:
-    """The part that takes several passes over the labels."""
-    return plain(
-        {
             "agreement": agreement(_merged_spellings(fit), _level(fit)),
+            "convergence": _convergence(fit),
             "fit_check": check_fit(fit, seed=seed),
             "gold": _gold(fit, item_data),
         }
     )
 
 
-def compared_models(
-    fit: Fit, *, item_data: Columns | None = None, worker_data: Columns | None = None, seed: int = 0
-) -> list[Row]:
-    """The models that suit the fit's labels, best first, by the likelihood of hidden labels."""
+def compared_models(labels: Labels, **options: Any) -> list[Row]:
+    """The models that suit the labels, best first. `options` are those of `compare_models`."""
     from annoplatform.engine.compare import compare_models
 
-    if not has_classes(fit):
-        return []
-    return plain(
-        compare_models(
-            fit.labels, gold=fit.gold, item_data=item_data, worker_data=worker_data, seed=seed
-        )
-    )
+    return plain(compare_models(labels, **options))
 
 
 def chart_data(fit: Fit) -> Row:

@@ -15,6 +15,7 @@ from annoplatform.analysis.inputs import Inputs
 from annoplatform.cli._tables import say
 from annoplatform.cli.terminal import progress_bar, say_stats
 from annoplatform.engine import MODELS, Fit, fit
+from annoplatform.engine.derived.confusions import has_classes
 from annoplatform.errors import InputError
 from annoplatform.formats import write_table
 from annoplatform.formats.labels import NO_WORKERS
@@ -72,10 +73,19 @@ def run_job(job: Job, inputs: Inputs) -> None:
     with progress_bar("Checking the fit"):
         found = findings(result, item_data=inputs.item_data, seed=job.seed)
     small = job.report and len(inputs.labels) <= _COMPARED_BY_DEFAULT
-    if inputs.has_workers and (small if job.compare is None else job.compare):
+    if (
+        inputs.has_workers
+        and has_classes(result)
+        and (small if job.compare is None else job.compare)
+    ):
         with progress_bar("Comparing models"):
             found["comparison"] = compared_models(
-                result, item_data=inputs.item_data, worker_data=inputs.worker_data, seed=job.seed
+                inputs.labels,
+                gold=inputs.gold,
+                trusted=job.trusted,
+                item_data=inputs.item_data,
+                worker_data=inputs.worker_data,
+                seed=job.seed,
             )
     workers = results.worker_columns(result, seed=job.seed)
     if inputs.seconds:

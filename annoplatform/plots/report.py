@@ -3,25 +3,22 @@
 import base64
 import hashlib
 from collections.abc import Iterable, Sequence
-from importlib.util import find_spec
-from pathlib import Path
 
 import jinja2
 
 from annoplatform.plots import checks, statements, tables, workers
-from annoplatform.plots.panels import Record, shortened
-from annoplatform.plots.sections import Section, agreement_section, model_sections, present
+from annoplatform.plots.panels import Record
+from annoplatform.plots.scripts import ASSETS, plotly_script
+from annoplatform.plots.sections import (
+    Section,
+    agreement_section,
+    confusion_section,
+    model_sections,
+    present,
+    sampler_sections,
+)
 
-ASSETS = Path(__file__).with_name("assets")
 _MAX_TABLE_ROWS = 300
-
-
-def plotly_folder() -> Path:
-    """Where plotly's wheel keeps plotly.min.js. Finding it does not import plotly."""
-    spec = find_spec("plotly")
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError("plotly")
-    return Path(spec.origin).with_name("package_data")
 
 
 def render_report(
@@ -40,11 +37,12 @@ def render_report(
             present(checks.item_confidence(summary)),
         ),
         _workers(summary, worker_rows),
-        _confusions(summary),
+        confusion_section(summary),
         agreement_section(summary),
         *model_sections(summary),
+        *sampler_sections(summary),
     )
-    paths = (plotly_folder() / "plotly.min.js", ASSETS / "figures.js")
+    paths = (plotly_script(), ASSETS / "figures.js")
     scripts = [path.read_text(encoding="utf-8") for path in paths]
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True
@@ -75,27 +73,6 @@ def _workers(summary: Record, rows: Sequence[Record]) -> Section:
             workers.accuracy_against_speed(rows),
         ),
         tables=[tables.worker_table(shown, caption)] if shown else [],
-    )
-
-
-def _confusions(summary: Record) -> Section:
-    return Section(
-        "Confusion matrices",
-        "Each row is a true class, and shows the labels that its items were given. "
-        "Cells off the diagonal are the mistakes.",
-        panels=[
-            workers.confusion_matrix(
-                "All workers"
-                if entry["worker"] is None
-                else f"Worker {shortened(entry['worker'], 60)}",
-                f"{entry['n_labels']:,} labels",
-                summary["classes"],
-                entry["matrix"],
-            )
-            for entry in summary.get("confusions") or []
-            if summary["workers"] or entry["worker"] is None
-        ],
-        small=len(summary["classes"]) <= 6,
     )
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from annoplatform.plots import checks, posterior, statements, tables
-from annoplatform.plots.panels import Panel, Record, Stat, Table
+from annoplatform.plots import checks, posterior, statements, tables, workers
+from annoplatform.plots.panels import Panel, Record, Stat, Table, shortened
 
 T = TypeVar("T")
 
@@ -32,12 +32,32 @@ def agreement_section(summary: Record) -> Section:
     return Section("Agreement", note or "", statements.agreement_stats(summary))
 
 
+def confusion_section(summary: Record) -> Section:
+    return Section(
+        "Confusion matrices",
+        "Each row is a true class, and shows the labels that its items were given. "
+        "Cells off the diagonal are the mistakes.",
+        panels=[
+            workers.confusion_matrix(
+                "All workers"
+                if entry["worker"] is None
+                else f"Worker {shortened(entry['worker'], 60)}",
+                f"{entry['n_labels']:,} labels",
+                summary["classes"],
+                entry["matrix"],
+            )
+            for entry in summary.get("confusions") or []
+            if summary["workers"] or entry["worker"] is None
+        ],
+        small=len(summary["classes"]) <= 6,
+    )
+
+
 def model_sections(summary: Record) -> list[Section]:
-    """Whether to believe the model: its fit, its rivals, the gold and the sampler."""
-    draws = summary.get("draws") or {}
+    """Whether to believe the model: its fit, its rivals and the gold."""
     return present(
         Section(
-            "Model",
+            "Fit of the model",
             statements.fit_check_sentence(summary),
             panels=checks.fit_check(summary),
             tables=present(
@@ -50,6 +70,12 @@ def model_sections(summary: Record) -> list[Section]:
             panels=present(checks.reliability(summary), checks.gold_residuals(summary)),
             tables=present(tables.suspect_gold_table(summary)),
         ),
+    )
+
+
+def sampler_sections(summary: Record) -> list[Section]:
+    draws = summary.get("draws") or {}
+    return present(
         Section(
             "Posterior",
             "The values that the data leave plausible. The narrower, the surer.",

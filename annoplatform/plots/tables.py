@@ -34,7 +34,12 @@ def suspect_gold_table(summary: Record) -> Table | None:
         "items. Check them: wrong gold counts against good workers.",
         ["Item", "Gold", "The crowd says", "Confidence"],
         [
-            [_cell(row["item"]), _cell(row["gold"]), _cell(row["label"]), chance(row["confidence"])]
+            [
+                _cell(row.get("name", row["item"])),
+                _cell(row["gold"]),
+                _cell(row["label"]),
+                chance(row["confidence"]),
+            ]
             for row in gold["suspect"][:_MAX_ROWS]
         ],
     )

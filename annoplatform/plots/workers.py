@@ -24,6 +24,7 @@ from annoplatform.plots.panels import (
     percent_axis,
 )
 
+DOUBTED = 0.5  # the probability of being no better than chance, above which a worker stands out
 MAX_POINTS = 1500
 MAX_INTERVALS = 40
 _MAX_GOLD_LINES = 40
@@ -33,7 +34,8 @@ def busiest(rows: Sequence[Record], limit: int) -> list[Record]:
     return sorted(rows, key=lambda row: -row["n_labels"])[:limit]
 
 
-def sensitivity_specificity(rows: Sequence[Record], pool: Record) -> Panel | None:
+def sensitivity_specificity(rows: Sequence[Record], pool: Record, total: int = 0) -> Panel | None:
+    """`total` is the number of workers, where `rows` holds only the busiest."""
     shown = busiest([row for row in rows if row.get("sensitivity") is not None], MAX_POINTS)
     if not shown:
         return None
@@ -52,19 +54,19 @@ def sensitivity_specificity(rows: Sequence[Record], pool: Record) -> Panel | Non
     axes = percent_axis("Specificity"), percent_axis("Sensitivity")
     return Panel(
         "Sensitivity and specificity",
-        caption + _left_out(shown, rows),
+        caption + _left_out(shown, max(total, len(rows))),
         figure(traces, *axes, height=420, showlegend=True),
     )
 
 
-def accuracy_against_volume(rows: Sequence[Record]) -> Panel | None:
+def accuracy_against_volume(rows: Sequence[Record], total: int = 0) -> Panel | None:
     shown = busiest([row for row in rows if row["n_labels"]], MAX_POINTS)
     if not shown:
         return None
     return Panel(
         "Accuracy against labels given",
         "Workers at the bottom right do the most harm: many labels, few of them right."
-        + _left_out(shown, rows),
+        + _left_out(shown, max(total, len(rows))),
         _against(shown, "n_labels", "Labels given"),
     )
 
@@ -98,7 +100,7 @@ def worker_intervals(rows: Sequence[Record]) -> Panel | None:
     return Panel(
         "Accuracy of each worker",
         "The bar is the 95% interval. Where two bars overlap much, the data cannot yet tell "
-        "those workers apart." + _left_out(shown, rows),
+        "those workers apart." + _left_out(shown, len(rows)),
         figure([trace], percent_axis("Accuracy"), names, height=max(200, 70 + 13 * len(shown))),
     )
 
@@ -161,8 +163,8 @@ def _against(rows: Sequence[Record], name: str, title: str) -> Figure:
 
 def _points(rows: Sequence[Record], x: str, y: str) -> list[Figure]:
     most = max(max(column(rows, "n_labels")), 1)
-    doubted = [row for row in rows if (row.get("p_spammer") or 0) > 0.5]
-    others = [row for row in rows if (row.get("p_spammer") or 0) <= 0.5]
+    doubted = [row for row in rows if (row.get("p_spammer") or 0) > DOUBTED]
+    others = [row for row in rows if (row.get("p_spammer") or 0) <= DOUBTED]
     largest = 30 if len(rows) < 300 else 18
     groups = [
         ("workers", others, "circle", ACCENT_WASH, ACCENT),
@@ -218,5 +220,5 @@ def _gold_lines(rows: Sequence[Record]) -> Figure | None:
     return guide("count on gold", x, y, "solid") | {"mode": "lines+markers", "marker": marker}
 
 
-def _left_out(shown: Sequence[Record], rows: Sequence[Record]) -> str:
-    return f" The {len(shown):,} busiest workers are shown." if len(shown) < len(rows) else ""
+def _left_out(shown: Sequence[Record], total: int) -> str:
+    return f" The {len(shown):,} busiest workers are shown." if len(shown) < total else ""

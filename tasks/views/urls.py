@@ -4,6 +4,7 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("tasks.views.entry")),
+    path("", include("tasks.views.dashboards")),
     path("", include("tasks.views.setup")),
     path("", include("tasks.views.work")),
 ]

@@ -12,7 +12,8 @@ from django.utils import timezone
 from annoplatform.engine import Fit, Parameters, fit
 from annoplatform.errors import InputError
 from tasks.models import Project, Run, ScoreState
-from tasks.services import leases
+from tasks.services import eligibility, leases
+from tasks.services.quality import allocation, review
 from tasks.services.scoring import evidence, storing, summary
 from tasks.services.scoring.evidence import Evidence
 
@@ -84,11 +85,17 @@ def _run(state: ScoreState, speed: str, held: leases.Held) -> None:
     result = _fit(project, found, state, sample=speed == Run.Speed.GIBBS)
     digest = {} if result is None else summary.summarise(project, found, result)
     refit = speed == Run.Speed.REFIT
+    workers = summary.worker_scores(project, result) if refit and result is not None else []
     if refit and result is not None:
         storing.store_items(project, found, result)
+        allocation.reallocate(project, found, result)
+    verdicts = review.prepare(project, result) if refit else None
+    eligibility.refresh_cap(project)
 
     with transaction.atomic():
         held.confirm()
+        if verdicts:
+            review.publish(project, verdicts)
         run = Run.objects.create(
             project=project,
             speed=speed,
@@ -100,7 +107,7 @@ def _run(state: ScoreState, speed: str, held: leases.Held) -> None:
         )
         fields = _rested(state, speed, run.seconds)
         if refit:
-            storing.store_workers(project, result)
+            storing.store_workers(project, workers)
             packed = None if result is None else result.parameters.to_bytes()
             fields |= {"run": run, "parameters": packed, "error": ""}
         else:
@@ -124,6 +131,7 @@ def _fit(project: Project, found: Evidence, state: ScoreState, *, sample: bool) 
         warm_start=Parameters.from_bytes(bytes(state.parameters)) if state.parameters else None,
         sample=sample,
         item_data=found.item_data,
+        worker_priors=review.earlier_records(project),
     )
 
 

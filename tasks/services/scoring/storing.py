@@ -105,28 +105,9 @@ def _fingerprints(estimates: ItemEstimates, counts: Ints, details: Mapping[str, 
     return hashes * (2 * estimates.items.astype(np.int64) + 1)
 
 
-def store_workers(project: Project, result: Fit | None) -> None:
+def store_workers(project: Project, scores: list[WorkerScore]) -> None:
     project.worker_scores.all().delete()
-    if result is None:
-        return
-    workers = result.workers
-    columns = {"n_labels": workers.n_labels, "p_spammer": workers.p_spammer}
-    for name in ("accuracy", "sensitivity", "specificity"):
-        if interval := getattr(workers, name):
-            columns.update(zip((name, f"{name}_low", f"{name}_high"), interval, strict=True))
-    WorkerScore.objects.bulk_create(
-        (
-            WorkerScore(
-                worker_id=worker,
-                project=project,
-                confusion=None if workers.confusion is None else workers.confusion[at].tolist(),
-                details={name: plain(column[at]) for name, column in result.worker_details.items()},
-                **{name: plain(column[at]) for name, column in columns.items()},
-            )
-            for at, worker in enumerate(workers.ids.tolist())
-        ),
-        batch_size=_BATCH,
-    )
+    WorkerScore.objects.bulk_create(scores, batch_size=_BATCH)
 
 
 def plain(value: Any) -> Any:

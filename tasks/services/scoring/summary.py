@@ -1,11 +1,45 @@
-"""What a run keeps for the dashboards, as JSON."""
+"""What a run keeps for the dashboards: its findings as JSON, and a row for each worker."""
 
 from typing import Any
 
+from django.db.models import Avg
+from django.db.models.functions import Exp, Ln
+
+from annoplatform.analysis.findings import chart_data, findings
+from annoplatform.analysis.results import worker_rows
 from annoplatform.engine import Fit
-from tasks.models import Project
-from tasks.services.scoring.evidence import Evidence
+from tasks.models import Project, WorkerScore
+from tasks.services.scoring.evidence import Evidence, item_of
+
+_FIELDS = {field.name for field in WorkerScore._meta.fields} - {"confusion", "details", "project"}
 
 
 def summarise(project: Project, evidence: Evidence, result: Fit) -> dict[str, Any]:
-    return {"converged": result.converged, "warnings": list(result.warnings)}
+    found = findings(result, item_data=evidence.item_data) | chart_data(result)
+    suspects = (found["gold"] or {}).get("suspect", [])
+    items = project.items.filter(pk__in=[item_of(row["item"]) for row in suspects])
+    names = dict(items.values_list("pk", "name"))
+    for row in suspects:
+        row["name"] = names.get(item_of(row["item"]), "")
+    # A worker's own matrix is in their row.
+    found["confusions"] = found["confusions"][:1]
+    return found
+
+
+def worker_scores(project: Project, result: Fit) -> list[WorkerScore]:
+    timed = project.answers.filter(seconds__gt=0).values_list("worker")
+    seconds = dict(timed.annotate(typical=Exp(Avg(Ln("seconds")))))
+    confusion, scores = result.workers.confusion, []
+    for at, row in enumerate(worker_rows(result)):
+        worker = row.pop("worker")
+        columns = {name: row.pop(name) for name in _FIELDS & set(row)}
+        scores.append(
+            WorkerScore(
+                worker_id=worker,
+                project=project,
+                confusion=None if confusion is None else confusion[at].round(6).tolist(),
+                details=row,
+                **columns | {"seconds": seconds.get(worker)},
+            )
+        )
+    return scores

@@ -1,0 +1,92 @@
+"""One worker, or two, in plain words. A row has the columns of workers.csv."""
+
+from collections.abc import Iterator, Mapping
+
+from annoplatform.engine import Interval
+from annoplatform.engine.derived import Coefficient
+from annoplatform.plots.panels import Record, Stat
+from annoplatform.plots.statements import chance, coefficient, does, in_ten, lean, percent, rate
+
+_MODELS_OWN = {
+    "discrimination": "How sharply this worker's answers follow the items; 0 is not at all.",
+    "noise": "How far this worker's answers scatter around their usual reading of an item.",
+}
+
+
+def worker_stats(row: Record, summary: Record) -> list[Stat]:
+    sentence = f"This worker {does(summary, row['accuracy'])}."
+    if row.get("gold_labels"):
+        sentence += f" On gold: {row['gold_right']:,} of {row['gold_labels']:,}."
+    return [
+        rate("Accuracy", _interval(row, "accuracy"), sentence),
+        *_two_class_stats(row, summary.get("positive") or ""),
+        *_habits(row, summary),
+        Stat(
+            "No better than chance",
+            chance(row["p_spammer"]),
+            "",
+            "The probability that the answers do not depend on the items.",
+        ),
+        Stat(
+            "Best of all",
+            chance(row["p_best"]),
+            "",
+            "The probability that nobody in the project is more accurate.",
+        ),
+    ]
+
+
+def pair_stats(
+    first: str,
+    second: str,
+    *,
+    p_better: Mapping[str, float],
+    kappa: Interval[float] | None,
+    shared: int,
+    same: int,
+    cohen: Coefficient,
+) -> list[Stat]:
+    stats = []
+    for name, p in p_better.items():
+        ahead, behind = (first, second) if p >= 0.5 else (second, first)
+        sentence = f"The probability that {ahead} has a higher {name} than {behind}."
+        if 0.1 < p < 0.9:
+            sentence += " That is too close to call."
+        stats.append(Stat(f"Higher {name}: {ahead}", chance(max(p, 1 - p)), "", sentence))
+    if kappa:
+        sentence = "Their agreement beyond chance if both labelled everything, by the model."
+        stats.append(coefficient("Expected κ", kappa._asdict(), sentence))
+    if cohen.value is None:
+        return [*stats, Stat("Cohen's κ", "undefined", "", f"Because {cohen.reason}.")]
+    sentence = (
+        f"On {shared:,} labels that both gave, they agree {percent(same / shared)} of the time."
+    )
+    return [*stats, Stat("Cohen's κ", f"{cohen.value:.2f}", "", sentence)]
+
+
+def _interval(row: Record, name: str) -> Record:
+    return {"mean": row[name], "low": row[f"{name}_low"], "high": row[f"{name}_high"]}
+
+
+def _two_class_stats(row: Record, positive: str) -> Iterator[Stat]:
+    for name, which in (("sensitivity", "are"), ("specificity", "are not")):
+        if row.get(name) is not None:
+            sentence = f"Right on {in_ten(row[name])} items that {which} “{positive}”."
+            if (counted := row.get(f"gold_{name}")) is not None:
+                sentence += f" On gold: {percent(counted)}."
+            yield rate(name.capitalize(), _interval(row, name), sentence)
+
+
+def _habits(row: Record, summary: Record) -> Iterator[Stat]:
+    if row.get("sensitivity") is not None:
+        bias = row["sensitivity"] - row["specificity"]
+        yield Stat("Bias", f"{bias:+z.2f}", "", f"Leans {lean(bias, summary['positive'])}.")
+    elif row.get("bias") is not None:
+        sentence = "How far above (+) or below (−) the others this worker rates."
+        yield Stat("Bias", f"{row['bias']:+z.2f}", "", sentence)
+    for name, sentence in _MODELS_OWN.items():
+        if row.get(name) is not None:
+            yield Stat(name.capitalize(), f"{row[name]:.2f}", "", sentence)
+    if row.get("information") is not None:
+        sentence = "What one label tells of its item. A perfect answer to an even yes/no is 1 bit."
+        yield Stat("Information", f"{row['information']:.2f} bits", "", sentence)

@@ -1,0 +1,16 @@
+// A dashboard polls itself through htmx. These keep the polling out of the reader's way.
+document.addEventListener("htmx:beforeRequest", (event) => {
+  const region = event.detail.elt;
+  const selection = getSelection();
+  const selecting = !selection.isCollapsed && region.contains(selection.anchorNode);
+  if (document.hidden || selecting || region.querySelector(":focus-visible, :active")) {
+    event.preventDefault();
+  }
+});
+
+// The session has ended, and the reply is the sign-in page.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (new URL(detail.xhr.responseURL).pathname === location.pathname) return;
+  detail.shouldSwap = false;
+  location.reload();
+});

@@ -1,0 +1,86 @@
+"""What a requester should do next, most urgent first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.utils import timezone
+
+from annoplatform.formats.report import counted
+from annoplatform.plots.statements import percent
+from annoplatform.plots.workers import DOUBTED
+from tasks.models import Project, Worker
+from tasks.reports.freshness import Freshness
+from tasks.reports.progress import Progress
+
+_WORTH_A_CHECK = 300  # labels
+_POOR_FIT = 0.1  # the share of items that the fit check finds misplaced
+
+
+@dataclass(frozen=True)
+class Attention:
+    text: str
+    button: str
+    route: str  # takes the project's id
+    query: str = ""
+
+
+def needs_attention(project: Project, counts: Progress, fresh: Freshness) -> list[Attention]:
+    return [
+        *_scoring(project, fresh),
+        *_getting_work_done(project, counts, fresh),
+        *_workers(project),
+        *_items(project, fresh),
+        *_model(fresh),
+    ]
+
+
+def _scoring(project: Project, fresh: Freshness) -> Iterator[Attention]:
+    if fresh.error:
+        yield Attention(f"The last fit failed: {fresh.error}", "See the model", "model")
+
+
+def _getting_work_done(project: Project, counts: Progress, fresh: Freshness) -> Iterator[Attention]:
+    if not project.columns and not fresh.stored:
+        yield Attention("There are no items yet.", "Upload a file", "upload")
+    elif project.status == Project.Status.DRAFT and not fresh.stored:
+        yield Attention(
+            "The project is a draft, so workers cannot see it.", "Finish set-up", "setup"
+        )
+    elif counts.complete:
+        yield Attention("Every item has the labels that it needs.", "Export", "exports")
+    elif project.status == Project.Status.OPEN and not counts.held:
+        latest = project.assignments.order_by("-pk").values_list("created_at", flat=True).first()
+        if latest is None:
+            yield Attention("Nobody has started work yet.", "Invite workers", "invitations")
+        elif timezone.now() - latest > timedelta(days=1):
+            yield Attention("Nobody has worked for over a day.", "Invite workers", "invitations")
+
+
+def _workers(project: Project) -> Iterator[Attention]:
+    at_work = project.workers.filter(
+        status__in=(Worker.Status.ACTIVE, Worker.Status.WARNED), user__isnull=False
+    )
+    if doubted := at_work.filter(score__p_spammer__gt=DOUBTED).count():
+        text = f"{counted(doubted, 'active worker')} may be no better than chance."
+        yield Attention(text, "Review", "workers", "show=doubted")
+
+
+def _items(project: Project, fresh: Freshness) -> Iterator[Attention]:
+    gold = fresh.summary.get("gold") or {}
+    if suspects := gold.get("n_suspect"):
+        text = f"The crowd confidently contradicts {counted(suspects, 'gold label')}."
+        yield Attention(text, "Check the gold", "adjudication")
+    if reports := project.problem_reports.filter(resolved_at__isnull=True).count():
+        text = f"Workers have sent {counted(reports, 'report')} of a problem with an item."
+        yield Attention(text, "Read the reports", "adjudication")
+    if not gold and fresh.summary.get("labels", 0) >= _WORTH_A_CHECK:
+        text = "There is no gold, so the expected accuracy rests on the model alone."
+        yield Attention(text, "Label a random sample", "sample")
+
+
+def _model(fresh: Freshness) -> Iterator[Attention]:
+    check = fresh.summary.get("fit_check")
+    if check and not check["passed"] and check["misplaced"] >= _POOR_FIT:
+        text = f"The model misjudges the agreement on {percent(check['misplaced'])} of the items."
+        yield Attention(text, "Compare models", "model")

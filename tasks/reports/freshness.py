@@ -1,0 +1,46 @@
+"""Which run a page shows, and how far behind the labels it is."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from tasks.models import Project, Run, ScoreState
+from tasks.reports.progress import stored_labels
+
+_REDRAW_SECONDS = 30  # even when nothing is scored, holds lapse and "2 minutes ago" ages
+
+
+@dataclass(frozen=True)
+class Freshness:
+    run: Run | None
+    stored: int  # labels
+    error: str
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return self.run.summary if self.run else {}
+
+    @property
+    def waiting(self) -> int:
+        return max(self.stored - (self.run.n_labels if self.run else 0), 0)
+
+
+def freshness(project: Project) -> Freshness:
+    states = ScoreState.objects.select_related("run").only("run", "error")
+    state = states.get(project=project)
+    return Freshness(state.run, stored_labels(project), state.error)
+
+
+def version(project: Project) -> str:
+    """Changes whenever a dashboard might, and costs one small query."""
+    marks = ScoreState.objects.values_list(
+        "run", "gibbs_run", "changes", "sample_requested", "project__model_comparison__requested"
+    ).get(project=project)
+    return "-".join(map(str, (*marks, project.status, int(time.time() // _REDRAW_SECONDS))))
+
+
+def sampling(project: Project) -> tuple[Run | None, bool]:
+    """The last Gibbs run, and whether another has been asked for."""
+    states = ScoreState.objects.select_related("gibbs_run").only("gibbs_run", "sample_requested")
+    state = states.get(project=project)
+    return state.gibbs_run, state.sample_requested

@@ -1,0 +1,135 @@
+"""One worker's answers against the consensus, and two workers against each other.
+
+Each query reads a bounded number of answers, however many the worker gave.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.db.models import OuterRef, QuerySet, Subquery, TextField
+from django.db.models.functions import Cast, Mod
+
+from annoplatform.analysis.estimates import proportion
+from annoplatform.engine import Interval
+from annoplatform.engine.derived import Coefficient, cohen_kappa, probability_better
+from annoplatform.engine.derived.standard import pair_kappa
+from annoplatform.kinds.base import Kind, json_cell
+from tasks.models import Answer, Item, Run, Worker, WorkerScore
+
+_MOST_LABELS = 20_000
+_MOST_ANSWERS = 2_000
+_STRETCHES, _SHORTEST_STRETCH = 12, 10
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    item_id: int
+    item_name: str
+    given: str
+    consensus: str
+    confidence: float
+    gold: bool
+
+
+@dataclass(frozen=True)
+class Pair:
+    p_better: dict[str, float]  # by rate: that the first worker's is the higher
+    kappa: Interval[float] | None  # from the model
+    shared: int  # labels
+    same: int
+    cohen: Coefficient
+
+
+def answers_read(worker: Worker) -> int:
+    units = max(worker.n_labels // max(worker.n_answers, 1), 1)
+    return max(min(_MOST_LABELS // units, _MOST_ANSWERS), 100)
+
+
+def drift(worker: Worker) -> list[dict[str, float]]:
+    """Agreement with the consensus in successive stretches of the worker's answers."""
+    step = max(-(-worker.n_answers // answers_read(worker)), 1)
+    # Handles are random, so this is an even sample of the whole history.
+    sample = _scored(worker).alias(lot=Mod("item__handle", step)).filter(lot=0).order_by("pk")
+    rows = sample.values_list("labels", "item__score__units")[: 2 * answers_read(worker)]
+    task = worker.project.task
+    marks = [[agrees for _, agrees in _marked(task, labels, units)] for labels, units in rows]
+    shares = [sum(each) / len(each) for each in marks if each]
+    stretches, done = [], 0
+    if count := min(len(shares) // _SHORTEST_STRETCH, _STRETCHES):
+        for stretch in np.array_split(shares, count):
+            done += len(stretch)
+            share = proportion(float(stretch.sum()), len(stretch))
+            stretches.append({"end": round(done * worker.n_labels / len(shares)), **vars(share)})
+    return stretches
+
+
+def disagreements(worker: Worker) -> list[tuple[float, int]]:
+    """(confidence, Answer id) where the latest answers part from the consensus, surest first."""
+    task, found = worker.project.task, []
+    latest = _scored(worker).order_by("-pk").values_list("pk", "labels", "item__score__units")
+    for pk, labels, units in latest[: answers_read(worker)]:
+        if against := [units[at][1] for at, agrees in _marked(task, labels, units) if not agrees]:
+            found.append((max(against), pk))
+    return sorted(found, reverse=True)
+
+
+def described(worker: Worker, page: list[tuple[float, int]]) -> list[Disagreement]:
+    """A page of `disagreements` in words."""
+    answers = _scored(worker).select_related("item__score").in_bulk([pk for _, pk in page])
+    task = worker.project.task
+    return [_in_words(task, answers[pk], confidence) for confidence, pk in page if pk in answers]
+
+
+def compare(first: WorkerScore, second: WorkerScore, run: Run) -> Pair:
+    p_better = {
+        rate: probability_better(interval_of(first, rate), interval_of(second, rate))
+        for rate in ("accuracy", "sensitivity", "specificity")
+        if getattr(first, rate) is not None
+    }
+    kappa, prevalence = None, run.summary.get("prevalence", {})
+    if first.confusion and second.confusion and len(prevalence) == len(first.confusion) > 1:
+        kappa = pair_kappa(
+            np.array([first.confusion, second.confusion]),
+            np.array([first.n_labels, second.n_labels]),
+            np.array([prevalence[name]["mean"] for name in run.classes]),
+        )
+    labels = np.array(list(_shared_labels(first.worker, second.worker)), object).reshape(-1, 2).T
+    return Pair(
+        p_better, kappa, labels.shape[1], int(np.equal(*labels).sum()), cohen_kappa(*labels)
+    )
+
+
+def interval_of(score: WorkerScore, rate: str) -> Interval[float]:
+    return Interval(*(getattr(score, rate + end) for end in ("", "_low", "_high")))
+
+
+def _usable(worker: Worker) -> QuerySet[Answer]:
+    return Answer.objects.filter(worker=worker, rejected=False, repeat=0)
+
+
+def _scored(worker: Worker) -> QuerySet[Answer]:
+    return _usable(worker).filter(item__score__isnull=False)
+
+
+def _marked(task: Kind, labels: list[str | None], units: list[Any]) -> Iterator[tuple[int, bool]]:
+    for at, (label, unit) in enumerate(zip(labels, units, strict=False)):
+        if label is not None:
+            yield at, task.agrees(label, unit[0])
+
+
+def _in_words(task: Kind, answer: Answer, confidence: float) -> Disagreement:
+    item: Item = answer.item
+    consensus = task.describe([unit[0] for unit in item.score.units], item.data)
+    given = task.describe(answer.labels, item.data)
+    return Disagreement(item.pk, item.name, given, consensus, confidence, item.gold is not None)
+
+
+def _shared_labels(first: Worker, second: Worker) -> Iterator[tuple[str, str]]:
+    theirs = _usable(second).filter(item=OuterRef("item")).values(text=Cast("labels", TextField()))
+    both = _usable(first).annotate(theirs=Subquery(theirs)).filter(theirs__isnull=False)
+    for own, other in both.values_list("labels", "theirs")[: answers_read(first)]:
+        for pair in zip(own, json_cell(other), strict=False):
+            if None not in pair:
+                yield pair

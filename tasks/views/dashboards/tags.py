@@ -1,0 +1,37 @@
+"""Template filters for statistics and figures."""
+
+import json
+from typing import Any
+
+from django import template
+
+from annoplatform.plots import scripts, statements
+
+register = template.Library()
+register.simple_tag(scripts.plotly_style_ids, name="plotly_style_ids")
+
+
+@register.filter
+def as_json(value: Any) -> str:
+    """For an attribute. The result is not marked safe, so the template escapes it."""
+    return json.dumps(value, separators=(",", ":"))
+
+
+@register.filter
+def share(value: Any) -> str:
+    return statements.percent(value if isinstance(value, int | float) else None)
+
+
+@register.filter
+def chance(value: Any) -> str:
+    return statements.chance(value) if isinstance(value, int | float) else "–"
+
+
+@register.filter
+def duration(seconds: Any) -> str:
+    if not isinstance(seconds, int | float):
+        return "–"
+    for unit, size in (("days", 86_400), ("hours", 3_600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{seconds:.{seconds < 10:d}f} s"

@@ -1,0 +1,171 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from annoplatform.plots.statements import percent
+from tasks.models import User
+from tasks.reports import worker_record
+from tasks.services import joining
+from tasks.services.scoring import comparing, runs
+from tests.support.crowds import ACCURACIES, scored_project
+from tests.support.making import do_hit, make_project, make_user, make_worker, score, signed_in
+
+pytestmark = pytest.mark.django_db
+HTMX = {"HX-Request": "true"}
+
+
+def get(project, route, *arguments, **query):
+    response = signed_in(project.owner).get(reverse(route, args=[project.pk, *arguments]), query)
+    assert response.status_code == 200
+    return response
+
+
+def names(response):
+    return [worker.name for worker in response.context["page"]]
+
+
+def stats(response):
+    return {stat.name: stat for stat in response.context["stats"]}
+
+
+def test_an_empty_project_says_what_to_do_next():
+    project = make_project(items=0)
+    assert "Upload a file" in get(project, "project").text
+    assert "Nobody has joined yet" in get(project, "workers").text
+    assert "as soon as there are labels" in get(project, "model").text
+    assert "Name two workers" in get(project, "compare-workers").text
+    assert "No score yet" in get(project, "worker", make_worker(project).pk).text
+
+
+def test_the_overview_shows_the_runs_numbers_and_what_needs_attention():
+    careful = dict.fromkeys("abcd", 0.97) | {"liar": 0.4}
+    project = scored_project(accuracies=careful, gold={0: "no", 2: "yes"})
+    page = get(project, "project")
+    summary = page.context["fresh"].summary
+    assert summary["prevalence"]["yes"]["mean"] == pytest.approx(0.5, abs=0.05)
+    assert percent(summary["corpus_accuracy"]["low"]) in page.text
+    for words in ("from 500 labels", "κ from the model", "Busiest tenth", "contradicts 1 gold"):
+        assert words in page.text
+    confidences = [score.confidence for score, _ in page.context["uncertain"]]
+    assert confidences == sorted(project.item_scores.values_list("confidence", flat=True))[:8]
+    assert "<bdi>i0</bdi>" in get(project, "model").text
+
+
+def test_a_poll_is_empty_until_something_changes(monkeypatch):
+    monkeypatch.setattr("tasks.reports.freshness._REDRAW_SECONDS", 10**12)
+    project = make_project(items=20, items_per_hit=5, labels_per_item=2)
+    client, address = signed_in(project.owner), project.get_absolute_url()
+    seen = {"seen": client.get(address).context["version"]}
+    assert client.get(address, seen, headers=HTMX).status_code == 204
+    worker = make_worker(project)
+    for _ in range(3):
+        do_hit(worker)
+    assert client.get(address).context["fresh"].waiting == 15
+    score()
+    page = client.get(address, seen, headers=HTMX)
+    assert "15 of 40 answers" in page.text
+    assert page.context["fresh"].waiting == 0
+    pace = page.context["pace"]
+    assert pace.seconds_left * pace.per_hour / 3600 == pytest.approx(25, rel=0.01)
+
+
+def test_workers_are_sorted_and_filtered_with_the_unscored_last():
+    project = scored_project()
+    make_worker(project, "new")
+    ranked = names(get(project, "workers", sort="-accuracy"))
+    assert (ranked[0], ranked[-2:]) == ("best", ["liar", "new"])
+    assert names(get(project, "workers", sort="seconds"))[::5] == ["liar", "new"]
+    assert names(get(project, "workers", show="doubted")) == ["liar"]
+    assert names(get(project, "workers", q="AI", sort="name")) == ["fair", "plain"]
+    assert len(names(get(project, "workers", sort="user__password", show="?", q="\0"))) == 6
+
+
+def test_a_workers_page_has_gold_counts_drift_and_disagreements():
+    tiring = [1.0] * 50 + [0.0] * 50
+    gold = {0: "yes", 1: "no", 98: "yes"}
+    project = scored_project(accuracies=ACCURACIES | {"tiring": tiring}, gold=gold)
+    worker = project.workers.get(name="tiring")
+    page = get(project, "worker", worker.pk)
+    assert "On gold: 2 of 3." in stats(page)["Accuracy"].sentence
+    assert "5.0 s" in page.text
+    drift = worker_record.drift(worker)
+    assert drift[0]["mean"] > 0.8 > 0.2 > drift[-1]["mean"]
+    assert page.context["page"].paginator.count == pytest.approx(50, abs=3)
+    first = page.context["disagreements"][0]
+    assert (first.item_name, first.given, first.consensus, first.gold) == ("i98", "no", "yes", True)
+
+
+def test_a_long_history_is_sampled_from_end_to_end(monkeypatch):
+    monkeypatch.setattr(worker_record, "_MOST_ANSWERS", 100)
+    tiring = [1.0] * 200 + [0.0] * 200
+    project = scored_project(items=400, accuracies=ACCURACIES | {"tiring": tiring})
+    drift = worker_record.drift(project.workers.get(name="tiring"))
+    assert drift[0]["mean"] > 0.7 > 0.3 > drift[-1]["mean"]
+    assert drift[-1]["end"] == 400
+
+
+def test_two_workers_are_compared():
+    project = scored_project()
+    found = stats(get(project, "compare-workers", worker=["liar", "best"]))
+    assert found["Higher accuracy: best"].value == "over 99%"
+    found = stats(get(project, "compare-workers", worker=["good", "best"]))
+    assert float(found["Expected κ"].value) == pytest.approx(
+        float(found["Cohen's κ"].value), abs=0.2
+    )
+    assert "On 100 labels" in found["Cohen's κ"].sentence
+    assert "“ghost” has" in get(project, "compare-workers", worker=["best", "ghost"]).text
+    assert "two different" in get(project, "compare-workers", worker=["best", "best"]).text
+
+
+def test_gibbs_and_the_comparison_run_in_the_background_on_request():
+    project = scored_project(items=60)
+    client = signed_in(project.owner)
+    for route in ("run-gibbs", "compare-models"):
+        client.post(reverse(route, args=[project.pk]))
+    waiting = get(project, "model").text
+    assert "Sampling…" in waiting
+    assert "Comparing…" in waiting
+    runs.sample_due_projects()
+    comparing.compare_requested_projects()
+    done = get(project, "model")
+    for words in ("Run Gibbs now", "R-hat", "Pool sensitivity against its scale", "Fit check"):
+        assert words in done.text
+    assert "dawid-skene" in [row[0] for row in done.context["ranking"].rows]
+
+
+def test_only_admins_see_workers_across_projects():
+    first, second = scored_project(items=10), make_project()
+    person = make_user(User.Role.WORKER)
+    for project in (first, second):
+        joining.join_by_link(project, person)
+    admin, address = signed_in(make_user(User.Role.ADMIN)), reverse("all-workers")
+    everyone = admin.get(address)
+    assert len(names(everyone)) == 7
+    assert "in 2 projects" in everyone.text
+    rows = admin.get(address, {"person": person.pk}).context["page"]
+    assert {row.project for row in rows} == {first, second}
+    assert signed_in(first.owner).get(address).status_code == 403
+    stranger = reverse("worker", args=[second.pk, first.workers.first().pk])
+    assert signed_in(second.owner).get(stranger).status_code == 404
+
+
+def test_the_number_of_queries_does_not_grow_with_the_project():
+    def queries(n_workers, items):
+        accuracies = {f"w{n}": 0.8 for n in range(n_workers)}
+        project = scored_project(make_user(User.Role.ADMIN), items=items, accuracies=accuracies)
+        client, counts = signed_in(project.owner), []
+        for address in (
+            *(reverse(route, args=[project.pk]) for route in ("project", "workers", "model")),
+            reverse("worker", args=[project.pk, project.workers.get(name="w0").pk]),
+            reverse("compare-workers", args=[project.pk]) + "?worker=w0&worker=w1",
+            reverse("all-workers"),
+        ):
+            with CaptureQueriesContext(connection) as captured:
+                assert client.get(address).status_code == 200
+            counts.append(len(captured))
+        return counts
+
+    small = queries(5, 30)
+    assert queries(60, 60) == small
+    assert max(small) <= 25
