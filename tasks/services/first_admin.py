@@ -1,4 +1,4 @@
-"""A new installation has no default password: its first admin comes by a link in the server's log."""
+"""There is no default password: the first admin comes by a link in the server's log."""
 
 from django.db import transaction
 from django.urls import reverse

@@ -1,0 +1,81 @@
+"""Requests that arrive at the same instant, each on its own database connection."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection
+
+from tasks.reports.progress import progress
+from tests.support.invariants import check_invariants
+from tests.support.making import api_client, make_project, make_worker
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def at_once(act, arguments):
+    barrier = threading.Barrier(len(arguments))
+
+    def run(argument):
+        barrier.wait()
+        try:
+            return act(argument)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(arguments)) as pool:
+        return list(pool.map(run, arguments))
+
+
+def crowd(project, size):
+    return [api_client(make_worker(project).user) for _ in range(size)]
+
+
+def claim(client, project):
+    return client.post(f"/api/v1/projects/{project.pk}/assignments/")
+
+
+def submit(client, hit):
+    body = {"answers": [{"item": item["id"], "value": "yes"} for item in hit["items"]]}
+    return client.post(f"/api/v1/assignments/{hit['id']}/submit/", body, "application/json")
+
+
+def test_workers_who_ask_at_once_get_different_items_and_the_rest_get_none():
+    project = make_project(items=2, labels_per_item=1, items_per_hit=1)
+    replies = at_once(lambda client: claim(client, project), crowd(project, 6))
+    texts = [reply.json()["items"][0]["data"]["text"] for reply in replies if reply.content]
+    assert sorted(texts) == ["text 0", "text 1"]
+    assert sorted(reply.status_code for reply in replies) == [201, 201, 204, 204, 204, 204]
+
+
+def test_nobody_is_turned_away_from_an_item_that_has_room():
+    project = make_project(items=1, labels_per_item=6)
+    replies = at_once(lambda client: claim(client, project), crowd(project, 6))
+    assert [reply.status_code for reply in replies] == [201] * 6
+
+
+def test_one_worker_in_two_tabs_holds_one_hit_and_is_paid_once():
+    project = make_project(items=30)
+    user = make_worker(project).user
+    tabs = [api_client(user) for _ in range(4)]
+    hits = [reply.json() for reply in at_once(lambda client: claim(client, project), tabs)]
+    assert len({hit["id"] for hit in hits}) == 1
+
+    replies = at_once(lambda client: submit(client, hits[0]), tabs)
+    assert [reply.status_code for reply in replies] == [200] * 4
+    assert len({reply.json()["next"]["id"] for reply in replies}) == 1
+    assert (project.answers.count(), project.ledger.count()) == (10, 1)
+
+
+def test_a_crowd_with_no_pause_fills_every_quota_exactly():
+    project = make_project(items=60, labels_per_item=3, items_per_hit=4)
+
+    def work(client):
+        first = claim(client, project)
+        hit = first.json() if first.content else None
+        while hit:
+            hit = submit(client, hit).json()["next"]
+
+    at_once(work, crowd(project, 8))
+    assert (progress(project).complete, project.answers.count()) == (True, 180)
+    check_invariants(project)
