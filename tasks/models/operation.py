@@ -25,6 +25,9 @@ class AuditEntry(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )
     project = models.ForeignKey("Project", models.SET_NULL, null=True, related_name="audit_entries")
+    subject = models.ForeignKey(  # the account that `detail` names, so that erasing can find it
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
     action = models.CharField(max_length=64)
     detail = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
