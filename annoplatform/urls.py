@@ -1,7 +1,10 @@
 from django.urls import include, path
 
+from tasks.api.metrics import MetricsView
+
 urlpatterns = [
     path("api/v1/", include("tasks.api.urls")),
+    path("metrics", MetricsView.as_view(), name="metrics"),
     path("", include("tasks.views.urls")),
 ]
 

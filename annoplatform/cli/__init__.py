@@ -7,9 +7,11 @@ import typer
 from annoplatform.cli.accounts import adduser, reset_password
 from annoplatform.cli.aggregate import aggregate
 from annoplatform.cli.audit import audit
+from annoplatform.cli.backups import backup, restore
 from annoplatform.cli.evaluate import evaluate
 from annoplatform.cli.replay import replay
 from annoplatform.cli.serving import demo, jobs, serve
+from annoplatform.cli.simulate import simulate
 from annoplatform.errors import InputError
 
 app = typer.Typer(
@@ -23,10 +25,13 @@ app.command()(serve)
 app.command()(jobs)
 app.command()(adduser)
 app.command()(reset_password)
+app.command()(backup)
+app.command()(restore)
 app.command()(evaluate)
 app.command()(audit)
 app.command()(aggregate)
 app.command()(replay)
+app.command()(simulate)
 
 
 def main() -> None:

@@ -23,11 +23,10 @@ def adduser(
     open_installation(data)
     from django.db import transaction
 
-    from tasks.services import accounts, audit_log, passwords
+    from tasks.services import accounts, passwords
 
     with transaction.atomic():
         user = accounts.add_user(name, role.value)
-        audit_log.record(None, "added account", f"{name}, {role.value}, from the command line")
         token = accounts.issue_token(user, name="From the command line")
     print(f"Made the {role.value} {name}.")
     _print_link(passwords.reset_path(user))

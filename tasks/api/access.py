@@ -27,6 +27,15 @@ class RequesterView(SignedInView):
             raise NotAllowed("Only requesters may do this.")
 
 
+class AdminView(SignedInView):
+    rule = "admin"
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if not self.user.is_admin:
+            raise NotAllowed("Only admins may do this.")
+
+
 class OwnerView(RequesterView):
     """For routes under `projects/<project_id>/`. Another's project is not found."""
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annoplatform.errors import InputError
 from tasks.models import Project, Token, User
+from tasks.services import audit_log
 
 
 def validate(instance: Model) -> None:
@@ -21,14 +22,26 @@ def validate(instance: Model) -> None:
         raise InputError(messages[0], field=None if field == "__all__" else field) from error
 
 
-def add_user(name: str, role: str, password: str | None = None) -> User:
+def add_user(
+    name: str, role: str, password: str | None = None, *, actor: User | None = None
+) -> User:
     """With no password, the account works only by token until one is set."""
     if User.objects.filter(username__iexact=name).exists():
         raise InputError(f"There is already an account named {name!r}.", field="username")
     user = User(username=name, role=role, password=make_password(password))
     validate(user)
     user.save()
+    audit_log.record(actor, "added account", f"{name}, {role}", subject=user)
     return user
+
+
+def change_account(user: User, *, role: str, active: bool, actor: User) -> None:
+    if user == actor and (role != user.role or not active):
+        raise InputError("You cannot take away your own access. Ask another admin.", field="role")
+    user.role, user.is_active = role, active
+    user.save(update_fields=["role", "is_active"])
+    detail = f"{user}: {role}, {'active' if active else 'disabled'}"
+    audit_log.record(actor, "changed account", detail, subject=user)
 
 
 def find_user(name: str) -> User:
@@ -71,6 +84,10 @@ def find_token(secret: str, *purposes: str) -> Token | None:
 
 
 def revoke_token(token: Token) -> None:
+    if token.purpose == Token.Purpose.INVITATION:
+        # Sessions are tied to the password's hash, so a new one ends those that the link began.
+        guest = User.objects.filter(pk=token.user_id, password__startswith="!")
+        guest.update(password=make_password(None))
     Token.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now())
 
 

@@ -1,8 +1,23 @@
+import logging
+
 from tasks.models import AuditEntry, Project, User
+
+logger = logging.getLogger(__name__)
 
 
 def record(
-    actor: User | None, action: str, detail: str = "", *, project: Project | None = None
+    actor: User | None,
+    action: str,
+    detail: str = "",
+    *,
+    project: Project | None = None,
+    subject: User | None = None,
 ) -> None:
-    """Note who did what. `action` is a few words in the past tense, such as "paused project"."""
-    AuditEntry.objects.create(actor=actor, action=action, detail=detail, project=project)
+    """Note who did what. `action` is a few words in the past tense, such as "paused project".
+
+    A `detail` that names a person needs them as its `subject`, so that it is erased with them.
+    """
+    AuditEntry.objects.create(
+        actor=actor, action=action, detail=detail, project=project, subject=subject
+    )
+    logger.info("%s (account %s, project %s)", action, actor and actor.pk, project and project.pk)

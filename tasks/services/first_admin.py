@@ -1,11 +1,9 @@
 """There is no default password: the first admin comes by a link in the server's log."""
 
-from django.db import transaction
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from tasks.models import User
-from tasks.services import accounts, audit_log
 
 
 def _secret() -> str:
@@ -21,10 +19,3 @@ def setup_path() -> str | None:
 
 def link_works(secret: str) -> bool:
     return constant_time_compare(secret, _secret()) and setup_path() is not None
-
-
-@transaction.atomic
-def create(name: str, password: str) -> User:
-    user = accounts.add_user(name, User.Role.ADMIN, password)
-    audit_log.record(user, "added account", f"{name}, the first admin")
-    return user

@@ -38,3 +38,9 @@ PROJECT = {
 
 # Pages that only one kind of project has.
 KIND_OF_PAGE = {"project-texts": "writing"}
+
+ADMIN = {
+    "Accounts": "admin-accounts",
+    "Jobs": "admin-jobs",
+    "Audit log": "admin-log",
+}

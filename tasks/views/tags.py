@@ -58,6 +58,13 @@ def project_sections(context: template.RequestContext, project: Project) -> list
     ]
 
 
+@register.simple_tag(takes_context=True)
+def admin_sections(context: template.RequestContext) -> list[dict[str, object]]:
+    urls = {title: reverse(name) for title, name in navigation.ADMIN.items()}
+    here = context.request.path
+    return [{"title": t, "url": url, "current": here.startswith(url)} for t, url in urls.items()]
+
+
 def _links(pages: dict[str, str], project: Project) -> dict[str, str]:
     links = {}
     for title, name in pages.items():

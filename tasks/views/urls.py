@@ -6,5 +6,7 @@ urlpatterns = [
     path("", include("tasks.views.entry")),
     path("", include("tasks.views.dashboards")),
     path("", include("tasks.views.setup")),
+    path("", include("tasks.views.account")),
+    path("", include("tasks.views.operation")),
     path("", include("tasks.views.work")),
 ]

@@ -61,7 +61,8 @@ class Installation:
 
     @property
     def log(self):
-        return (self.folder / "log").read_text()
+        path = self.folder / "log"
+        return path.read_text() if path.exists() else ""
 
     def add_user(self, name, role="requester"):
         """Return all that `adduser` prints; its last word is the token."""

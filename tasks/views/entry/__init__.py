@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from tasks.views.entry import health, home, links, passwords, signing_in
+from tasks.views.entry import home, links, passwords, signing_in
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -13,5 +13,4 @@ urlpatterns = [
     path("join/<str:code>/", links.join, name="join"),
     path("first-admin/<str:secret>/", passwords.first_admin, name="first-admin"),
     path("password/<uidb64>/<token>/", passwords.set_password, name="set-password"),
-    path("healthz", health.healthz, name="healthz"),
 ]

@@ -6,7 +6,8 @@ from django.views.decorators.http import require_http_methods
 
 from tasks.models import Project, Token, User
 from tasks.services import accounts, joining
-from tasks.views.access import public
+from tasks.views.access import client_address, public
+from tasks.views.entry import throttles
 from tasks.views.entry.signing_in import start_session
 from tasks.views.errors import explain
 
@@ -36,7 +37,9 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     if request.method == "GET":
         joining.check_link(project)
         return render(request, "entry/join.html", {"project": project})
-    worker = joining.join_by_link(project, user)
+    if refusal := throttles.Joining().refusal(request):
+        return refusal
+    worker = joining.join_by_link(project, user, client_address(request))
     assert worker.user is not None
     start_session(request, worker.user)
     return redirect("work", project.pk)

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 
 from tasks.models import User
+from tasks.services import accounts
 from tasks.services import first_admin as setup
 from tasks.views.access import public
 from tasks.views.entry.signing_in import PASSWORD_BACKEND, start_session
@@ -37,7 +38,8 @@ def first_admin(request: HttpRequest, secret: str) -> HttpResponse:
     form = AccountForm(posted(request))
     if form.is_valid():
         with errors_on(form):
-            admin = setup.create(form.cleaned_data["username"], form.cleaned_data["password1"])
+            name, password = form.cleaned_data["username"], form.cleaned_data["password1"]
+            admin = accounts.add_user(name, User.Role.ADMIN, password)
             start_session(request, admin)
             return redirect("home")
     return render(request, "entry/first_admin.html", {"form": form})

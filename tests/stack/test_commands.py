@@ -1,0 +1,60 @@
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.support.needs import missing
+from tests.support.servers import eventually, listening
+
+pytestmark = pytest.mark.stack
+ROOT = Path(__file__).parents[2]
+
+
+def refused(done, cause):
+    return done.returncode == 2 and cause in done.stderr and "Traceback" not in done.stderr
+
+
+def test_serve_keeps_to_its_port_and_takes_its_children_down_with_it(install):
+    site = install("sqlite")
+    (site.folder / "tasks.py").write_text("raise SystemExit('a file of the user was imported')")
+    server = site.serve()
+    assert "/first-admin/" in site.log
+    eventually(lambda: httpx.get(f"{site.url}/readyz", trust_env=False).is_success)
+    assert refused(site.run("serve", "--port", site.port), "Address already in use")
+    assert refused(site.run("jobs"), "REDIS_URL")
+
+    server.send_signal(signal.SIGTERM)
+    assert server.wait(30) == 0
+    assert not listening(site.port)
+    assert "Traceback" not in site.log
+
+    site.serve().kill()
+    eventually(lambda: not listening(site.port), what="the orphans to end")
+
+
+def test_the_settings_are_fit_for_a_site_behind_an_https_proxy(install):
+    site = install("sqlite", ANNO_URL="https://labels.example.org")
+    command = [sys.executable, ROOT / "manage.py", "check", "--deploy", "--fail-level", "WARNING"]
+    done = subprocess.run(command, env=site.environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_compose_file_is_valid_and_runs_the_commands_that_the_tests_run():
+    program = shutil.which("docker-compose") or missing("docker-compose")
+    environment = os.environ | {"POSTGRES_PASSWORD": "example"}
+    config = subprocess.check_output([program, "config"], cwd=ROOT, env=environment, text=True)
+    commands = re.findall(r"command:\s+- (\S+)", config)
+    assert sorted(commands) == ["jobs", "redis-server", "serve"]
+    assert config.count("healthcheck:") == 4
+
+
+def test_the_command_line_starts_without_the_heavy_libraries():
+    script = "import sys, annoplatform.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"celery", "django", "pandas", "plotly", "sklearn"} & set(loaded)
