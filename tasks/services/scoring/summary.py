@@ -20,7 +20,8 @@ def summarise(project: Project, evidence: Evidence, result: Fit) -> dict[str, An
     items = project.items.filter(pk__in=[item_of(row["item"]) for row in suspects])
     names = dict(items.values_list("pk", "name"))
     for row in suspects:
-        row["name"] = names.get(item_of(row["item"]), "")
+        row["item_id"] = item_of(row["item"])
+        row["name"] = names.get(row["item_id"], "")
     # A worker's own matrix is in their row.
     found["confusions"] = found["confusions"][:1]
     return found
