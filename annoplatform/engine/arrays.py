@@ -37,3 +37,8 @@ def softmax(scores: Floats) -> Floats:
 
 def safe_log(values: Floats) -> Floats:
     return np.log(np.maximum(values, TINY))
+
+
+def sum_by(group: Ints, values: NDArray[Any], n_groups: int = 0) -> Floats:
+    """Each group's total. Unlike `np.bincount`, it gives floats even when there are no values."""
+    return np.bincount(group, values, n_groups).astype(float, copy=False)

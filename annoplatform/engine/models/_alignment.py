@@ -49,13 +49,13 @@ def align(texts: Sequence[str], index: Ints, item: Ints, n_items: int, exact: bo
     """texts[index[n]] was given for item[n]. With `exact`, case and punctuation count."""
     spellings: dict[str, int] = defaultdict(count().__next__)
     keys: dict[str, int] = defaultdict(count().__next__)
-    spellings[""]
+    nothing = spellings[""]
     words = [_WORD.findall(" " + _SPACES.sub(" ", text.strip())) for text in texts]
     is_long = np.array([len(own) >= _TRANSCRIPTION_WORDS for own in words], bool)
     by_word = np.bincount(item, 2.0 * is_long[index] - 1, n_items) > 0
 
     short, long = np.flatnonzero(~by_word[item]), np.flatnonzero(by_word[item])
-    whole = np.zeros(len(texts), np.intp)
+    whole = np.full(len(texts), nothing)
     used = np.unique(index[short])
     whole[used] = [spellings[texts[at]] for at in used.tolist()]
     split = {at: [spellings[word] for word in words[at]] for at in set(index[long].tolist())}
@@ -73,19 +73,27 @@ def align(texts: Sequence[str], index: Ints, item: Ints, n_items: int, exact: bo
         spelling.append(table.ravel())
         owners.append(np.full(width, item[group[0]]))
         n_slots += width
-    cells = (np.concatenate(part) for part in (text, slots, spelling))
-    return Cells(*cells, list(spellings), np.array(key), np.concatenate(owners), by_word)  # type: ignore[call-arg]
+    return Cells(
+        np.concatenate(text),
+        np.concatenate(slots),
+        np.concatenate(spelling),
+        list(spellings),
+        np.array(key),
+        np.concatenate(owners),
+        by_word,
+    )
 
 
 def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip())
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def _table(texts: list[list[int]], key: list[int]) -> Ints:
     """Align every text with the most central one. Returns spellings (texts, slots)."""
     keyed = [[key[word] for word in words] for words in texts]
     pivot = _most_central(keyed)
-    rows, added = [], defaultdict(dict)  # type: list[list[int]], dict[tuple[int, int], dict[int, int]]
+    rows: list[list[int]] = []
+    added: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)  # by (gap, depth), by text
     for number, (words, own) in enumerate(zip(texts, keyed, strict=True)):
         if own == pivot:
             rows.append(words)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from annoplatform.engine.arrays import Bools, Floats, Ints
+from annoplatform.engine.arrays import Bools, Floats, Ints, sum_by
 from annoplatform.engine.encoding import as_text
 from annoplatform.engine.models._alignment import Cells, align
 from annoplatform.engine.problem import Problem
@@ -63,7 +63,7 @@ class Ballots:
         won = winners[cells.slot] == self.cell_candidate
         pairs = cells.slot[won].astype(np.int64) * n_spellings + cells.spelling[won]
         distinct, index = np.unique(pairs, return_inverse=True)
-        best = heaviest(distinct // n_spellings, np.bincount(index, weight[won]))
+        best = heaviest(distinct // n_spellings, sum_by(index, weight[won]))
         parts: list[list[str]] = [[] for _ in cells.by_word]
         chosen = (distinct[best] % n_spellings).tolist()
         for item, spelling in zip(cells.slot_item.tolist(), chosen, strict=True):

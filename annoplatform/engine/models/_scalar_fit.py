@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from annoplatform.engine.arrays import Floats
+from annoplatform.engine.arrays import Floats, sum_by
 from annoplatform.engine.models._gold_scale import Link, link_to_gold
 from annoplatform.engine.models._scales import Ratings
 from annoplatform.engine.problem import Problem
@@ -46,10 +46,10 @@ def initial_state(problem: Problem, ratings: Ratings) -> State:
 
 def advance(problem: Problem, ratings: Ratings, state: State) -> State:
     labels, facet = problem.labels, ratings.label_facet
-    item, worker, n_items = labels.item_index, labels.worker_index, len(labels.items)
-    weight = (state.careful / state.noise)[worker] / state.roughness[facet]
-    weighted = weight * (ratings.values - state.bias[worker, facet])
-    precision, total = np.bincount(item, weight, n_items), np.bincount(item, weighted, n_items)
+    item, worker, n_items = ratings.item, ratings.worker, len(labels.items)
+    weight = np.outer(state.careful / state.noise, 1 / state.roughness).take(ratings.cell)
+    weighted = weight * (ratings.values - state.bias.take(ratings.cell))
+    precision, total = sum_by(item, weight, n_items), sum_by(item, weighted, n_items)
     links = _links(problem, ratings, state.spread, precision, total)
     informed = (labels.per_item > 0).astype(float)
 
@@ -61,16 +61,17 @@ def advance(problem: Problem, ratings: Ratings, state: State) -> State:
     spread = ratings.mean_by_facet(value**2 + 1 / precision, informed, 0.7)
 
     # What the others say of the item: a worker is not judged by their own label.
-    unsure = 1 / np.maximum(precision[item] - weight, 1 / state.spread[facet])
+    in_all = precision[item]
+    unsure = 1 / np.maximum(in_all - weight, (1 / state.spread)[facet])
     others = (total[item] - weighted) * unsure
     state = state._replace(
         value=value,
         spread=spread,
         careful=_careful(problem, ratings, state, others, unsure),
-        evidence=np.bincount(worker, (unsure * precision[item]) ** -2, len(labels.workers)),
+        evidence=sum_by(worker, 1 / (unsure * in_all) ** 2, len(labels.workers)),
     )
     error = ratings.values - value[item]
-    return _noises(problem, ratings, _biases(problem, ratings, state, error), error, precision)
+    return _noises(problem, ratings, _biases(problem, ratings, state, error), error, in_all)
 
 
 def _links(
@@ -93,7 +94,7 @@ def _careful(
     problem: Problem, ratings: Ratings, state: State, others: Floats, unsure: Floats
 ) -> Floats:
     """Is the correlation with the others near zero, or near a typical worker's on these items?"""
-    worker, count = problem.labels.worker_index, np.maximum(problem.labels.per_worker, 1)
+    worker, count = ratings.worker, np.maximum(problem.labels.per_worker, 1)
 
     def mean(values: Floats) -> Floats:
         return np.bincount(worker, values, len(count)) / count
@@ -119,8 +120,7 @@ def _careful(
 
 
 def _biases(problem: Problem, ratings: Ratings, state: State, error: Floats) -> State:
-    shape = state.bias.shape
-    cell = problem.labels.worker_index * shape[1] + ratings.label_facet
+    cell, shape = ratings.cell, state.bias.shape
     count, total = (np.bincount(cell, by, state.bias.size).reshape(shape) for by in (None, error))
     noise = np.outer(state.noise, state.roughness)
     firmness = np.where(problem.trusted, _TRUSTED_LABELS, 1)[:, None] / state.pool_bias
@@ -140,12 +140,13 @@ def _tail_weight(squared: Floats, weights: Floats) -> float:
 def _noises(
     problem: Problem, ratings: Ratings, state: State, error: Floats, precision: Floats
 ) -> State:
+    """error, precision: (labels,), against the estimate of the label's item."""
     labels, facet = problem.labels, ratings.label_facet
-    worker, careful = labels.worker_index, state.careful
-    squared = (error - state.bias[worker, facet]) ** 2
+    worker, careful = ratings.worker, state.careful
+    squared = (error - state.bias.take(ratings.cell)) ** 2
     prior = NOISE_LABELS * _tail_weight(squared / state.noise[worker], careful[worker])
-    squared += 1 / precision[labels.item_index]
-    total = np.bincount(worker, squared / state.roughness[facet], len(careful))
+    squared += 1 / precision
+    total = sum_by(worker, squared / state.roughness[facet], len(careful))
     trust = _TRUSTED_LABELS * problem.trusted
     total += prior * state.pool_noise
     total += trust * min(_TRUSTED_NOISE * state.spread.mean(), state.pool_noise)

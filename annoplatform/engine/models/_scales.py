@@ -29,6 +29,9 @@ class Ratings:
     scales: Floats  # (facets, the fields of Scale)
     item_facet: Ints
     label_facet: Ints
+    item: Ints  # (labels,) like the next two, of the type that indexes fastest
+    worker: Ints
+    cell: Ints  # a position in a flattened (workers, facets)
     values: Floats  # (labels,)
     gold: Floats  # in the order of `problem.gold_items`
 
@@ -39,7 +42,8 @@ class Ratings:
         values = _numbers(labels.classes, "label")[labels.label_index]
         gold = _numbers(tuple(problem.gold.values()), "gold")
         names, item_facet = _facets(problem)
-        label_facet = item_facet[labels.item_index]
+        item, worker = labels.item_index.astype(np.intp), labels.worker_index.astype(np.intp)
+        label_facet = item_facet[item].astype(np.intp)
         known = earlier.settings["scales"] if earlier else {}
         scales = np.array(
             [
@@ -51,7 +55,8 @@ class Ratings:
         centre, unit, gold_facet = scales[:, 0], scales[:, 1], item_facet[problem.gold_items]
         values = (values - centre[label_facet]) / unit[label_facet]
         gold = (gold - centre[gold_facet]) / unit[gold_facet]
-        return cls(names, scales, item_facet, label_facet, values, gold)
+        cell = worker * len(names) + label_facet
+        return cls(names, scales, item_facet, label_facet, item, worker, cell, values, gold)
 
     def mean_by_facet(self, values: Floats, weights: Floats, prior: float) -> Floats:
         """Average over each facet's items, with two more that have the value `prior`."""

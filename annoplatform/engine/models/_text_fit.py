@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from annoplatform.engine import em
-from annoplatform.engine.arrays import Bools, Floats, Ints
+from annoplatform.engine.arrays import Bools, Floats, Ints, sum_by
 from annoplatform.engine.models._ballots import Ballots
 from annoplatform.engine.models._dependence import design_effect
 from annoplatform.engine.problem import Problem
@@ -82,7 +82,7 @@ def candidate_posterior(
         skill = (_WORKER_WORDS * skill + right) / (_WORKER_WORDS + tried)
     # Scores are log odds against every vote being wrong.
     odds = np.where(votes.kept, 1 + skill * (1 - keeping) / keeping, skill / (1 - skill))
-    score = np.bincount(ballots.choice, np.log(odds), len(slot))
+    score = sum_by(ballots.choice, np.log(odds), len(slot))
     score += _coincidence(votes, rates.variety)
     if dependence:
         n_labels = votes.problem.labels.per_item[ballots.cells.slot_item]
@@ -116,7 +116,7 @@ def learned_rates(votes: Votes, rates: Rates, posterior: Floats) -> Rates:
     weight = (votes.worth / votes.slots)[ballots.label]
 
     def total(values: Floats) -> Floats:
-        return np.bincount(votes.column, weight * values, size).reshape(-1, 2)
+        return sum_by(votes.column, weight * values, size).reshape(-1, 2)
 
     on_merit = rates.skill * (1 - rates.keeping)
     on_merit /= on_merit + rates.keeping

@@ -33,11 +33,10 @@ def fit(problem: Problem, *, tolerance: float | None = None) -> Fit:
     ratings = Ratings.read(problem)
     start = initial_state(problem, ratings)
     if warm := problem.warm_start:
-        own = {
-            name: warm.for_workers(name, problem.labels.workers) for name in ("noise", "careful")
-        }
-        bias = warm.for_workers("bias", problem.labels.workers)[:, _facets(ratings, warm)]
-        start = start._replace(bias=bias, **own)
+        bias, noise, careful = (
+            warm.for_workers(name, problem.labels.workers) for name in ("bias", "noise", "careful")
+        )
+        start = start._replace(bias=bias[:, _facets(ratings, warm)], noise=noise, careful=careful)
     outcome = em.iterate(
         problem,
         lambda state: advance(problem, ratings, state),

@@ -11,8 +11,8 @@ import numpy as np
 from scipy import special
 
 from annoplatform.engine import em, summaries
-from annoplatform.engine.arrays import Floats
-from annoplatform.engine.encoding import as_numbers
+from annoplatform.engine.arrays import Floats, sum_by
+from annoplatform.engine.encoding import as_numbers, as_text
 from annoplatform.engine.models._ballots import Ballots, heaviest
 from annoplatform.engine.models._dependence import USUAL_DEPENDENCE
 from annoplatform.engine.models._text_fit import (
@@ -36,9 +36,14 @@ class _State(NamedTuple):
     rates: Rates
 
 
-def fit(problem: Problem, *, exact: bool = False) -> Fit:
-    """With `exact`, answers that differ in case or punctuation are different answers."""
+def fit(problem: Problem, *, exact: bool | None = None) -> Fit:
+    """With `exact`, answers that differ in case or punctuation are different answers.
+
+    That is the default where there is a prefill, as they may be the very things to mend.
+    """
     _check_suits(problem)
+    if exact is None:
+        exact = any(map(as_text, problem.item_data.get("prefill", ())))
     labels = problem.labels
     votes = Votes.count(problem, Ballots.read(problem, exact))
 
@@ -126,20 +131,18 @@ def _workers(votes: Votes, posterior: Floats) -> WorkerEstimates:
     problem, ballots = votes.problem, votes.ballots
     labels, slot = problem.labels, ballots.slot[ballots.choice]
     right, wrote = posterior[ballots.choice], ballots.key[ballots.choice] > 0
-
-    def tally(counted: Floats) -> tuple[Floats, Floats]:
-        weight = (
-            counted
-            * (votes.worth / np.maximum(np.bincount(ballots.label, in_play), 1))[ballots.label]
-        )
-        worker = labels.worker_index[ballots.label]
-        hits, trials = (np.bincount(worker, weight * by, len(labels.workers)) for by in (right, 1))
-        return hits, np.maximum(trials - hits, 0)
-
+    worker, n_workers = labels.worker_index[ballots.label], len(labels.workers)
     # Rightly leaving out a word that somebody else added earns nothing.
-    in_play = np.where(wrote | (votes.mode[slot] == 0), 1, right < 0.5)
-    accuracy = summaries.beta_interval(*pooled(*tally(in_play), 0.8, problem.trusted))
-    hits, misses = tally(in_play * _takes_work(votes, posterior)[slot])
+    in_play = np.where(wrote | (votes.mode[slot] == 0), 1.0, right < 0.5)
+    share = in_play * (votes.worth / np.maximum(sum_by(ballots.label, in_play), 1))[ballots.label]
+
+    def tally(weight: Floats) -> tuple[Floats, Floats]:
+        return sum_by(worker, weight * right, n_workers), sum_by(
+            worker, weight * (1 - right), n_workers
+        )
+
+    accuracy = summaries.beta_interval(*pooled(*tally(share), 0.8, problem.trusted))
+    hits, misses = tally(share * _takes_work(votes, posterior)[slot])
     spammer, careful = (
         special.betaln(hits + prior[0], misses + prior[1]) - special.betaln(*prior)
         for prior in (_SPAMMER, _CAREFUL)

@@ -18,7 +18,7 @@ from tasks.models import Answer, Item, Project
 
 UNIT_BITS = 20  # a unit's id is its item's id, shifted, plus its place in the item
 ALL = Q()
-_READS_COLUMNS = {"covariates", "multilevel", "sequence", "text", "with-classifier"}
+_READS_COLUMNS = {"covariates", "multilevel", "scalar", "sequence", "text", "with-classifier"}
 _SCORES_UNLABELLED = {"with-classifier"}
 
 
@@ -62,8 +62,8 @@ def load(project: Project, item_ids: Collection[int] | None = None, only: Q = AL
     elif model not in _SCORES_UNLABELLED:
         items = items.filter(Exists(answers.filter(item=OuterRef("pk"))) | Q(gold__isnull=False))
     # Revisions are read before answers, so that a score never claims to be newer than it is.
-    revisions = dict(_rows(items.values_list("pk", "revision")))
-    units, workers, values, n_stored = _read_labels(answers.filter(only), project.keep_repeats)
+    revisions = dict(plain_rows(items.values_list("pk", "revision")))
+    units, workers, values, n_stored = _read_labels(answers.filter(only), project)
     if model is None or not len(units):
         return Evidence(model, None, n_stored, {}, {}, revisions, {})
 
@@ -95,7 +95,7 @@ def load(project: Project, item_ids: Collection[int] | None = None, only: Q = AL
     return Evidence(model, labels, n_stored, gold, item_data, revisions, rows)
 
 
-def _rows(query: QuerySet[Any, Any]) -> Iterator[Any]:
+def plain_rows(query: QuerySet[Any, Any]) -> Iterator[Any]:
     """A query's plain rows. Django's own iteration would double the time for a million."""
     with connection.cursor() as cursor:
         cursor.execute(*query.query.sql_with_params())
@@ -103,16 +103,17 @@ def _rows(query: QuerySet[Any, Any]) -> Iterator[Any]:
             yield from batch
 
 
-def _read_labels(answers: QuerySet[Answer], keep_repeats: bool) -> tuple[Ints, Ints, Any, int]:
+def _read_labels(answers: QuerySet[Answer], project: Project) -> tuple[Ints, Ints, Any, int]:
     """Return each usable label's unit, worker and value, and how many labels are stored."""
     query = answers.values_list(
         "item_id", "worker_id", "repeat", "rejected", Cast("labels", TextField())
     )
+    excluded = set(project.workers.filter(excluded=True).values_list("pk", flat=True))
     # Answers are few in kind, so each distinct one is parsed once.
     givers: dict[str, list[int]] = defaultdict(list)
     unused: dict[str, int] = defaultdict(int)
-    for item, worker, repeat, rejected, text in _rows(query):
-        if rejected or (repeat and not keep_repeats):
+    for item, worker, repeat, rejected, text in plain_rows(query):
+        if rejected or worker in excluded or (repeat and not project.keep_repeats):
             unused[text] += 1
         else:
             givers[text] += (item, worker)
@@ -148,3 +149,14 @@ def _unit_columns(task: Kind, rows: dict[int, Row]) -> dict[str, list[Any]]:
         per_unit += units or [dict(row)] * len(task.units(row))
     names = dict.fromkeys(name for unit in per_unit for name in unit)
     return {name: [unit.get(name, "") for unit in per_unit] for name in names}
+
+
+def worker_columns(project: Project, found: Evidence) -> dict[str, list[Any]]:
+    """For the model `covariates`: how workers came and qualified, where they differ in it."""
+    if found.labels is None or found.model != "covariates":
+        return {}
+    names = "source", "trained", "passed_test"
+    rows = {row["pk"]: row for row in project.workers.values("pk", *names)}
+    ids = found.labels.workers.tolist()
+    table = {name: [rows[pk][name] if pk in rows else None for pk in ids] for name in names}
+    return {name: values for name, values in table.items() if len(set(values)) > 1}

@@ -56,6 +56,7 @@ def test_case_counts_when_asked():
     answers = ["us", "Us", "US", "we", "we"]
     assert consensus(answers).lower() == "us"
     assert consensus(answers, exact=True) == "we"
+    assert consensus(answers, item_data={"prefill": ["us"]}) == "we"
 
 
 @given(st.lists(st.text("ab .\n北", max_size=20), min_size=1, max_size=4))
