@@ -99,6 +99,7 @@ def _side_options(options: ReadOptions) -> ReadOptions:
     return ReadOptions(
         decimal=options.decimal,
         keep_spelling=options.keep_spelling,
+        free_text=options.free_text,
         skip_bad_rows=options.skip_bad_rows,
     )
 

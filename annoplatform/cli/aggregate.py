@@ -1,5 +1,6 @@
 """`annoplatform aggregate`: score files of labels, with no server and no database."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -61,7 +62,7 @@ def aggregate(
     with progress_bar("Reading"):
         inputs = read_inputs(
             files,
-            options,
+            replace(options, free_text=True) if model == "text" else options,
             gold=gold,
             items=items,
             workers=workers,

@@ -67,7 +67,7 @@ class KnownColumns:
                 continue
             likeliest = max(chances, key=chances.__getitem__, default="")
             label = cells[self.label] if self.label else likeliest
-            if not label.strip():
+            if not label.strip() and not self.table.options.free_text:
                 report.leave_out("row", "with no label")
             elif not item:
                 report.refuse(number, f"the item ({quoted(self.item)}) is empty")
@@ -118,7 +118,8 @@ def read_known(
                 f"and {quoted(earlier.label)} in row {earlier.row}",
             )
     spelling = tally.settle(options, classes)
-    labels = {item: label for item, record in first.items() if (label := spelling(record.label))}
+    labels = {item: spelling(record.label) for item, record in first.items()}
+    labels = {item: label for item, label in labels.items() if label or options.free_text}
     if not labels:
         raise InputError("The file holds no labels.", field="file")
     found = f"Found a label for {counted(len(labels), 'item')}."

@@ -122,7 +122,7 @@ def _respell(loaded: LoadedLabels, spelling: Spelling) -> None:
     spelled = {label: spelling(label) for label in set(loaded.values)}
     loaded.values = [spelled[label] for label in loaded.values]
     loaded.gold = {item: new for item, label in loaded.gold.items() if (new := spelling(label))}
-    if "" in spelled.values():
+    if any(label and not new for label, new in spelled.items()):
         keep = [index for index, label in enumerate(loaded.values) if label]
         for column in (loaded.items, loaded.workers, loaded.values, *loaded.extra.values()):
             column[:] = [column[index] for index in keep]

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from annoplatform.errors import InputError
 from annoplatform.formats import limits
@@ -12,8 +13,12 @@ from annoplatform.formats.guard import is_plain_number
 from annoplatform.formats.options import ReadOptions
 from annoplatform.formats.report import counted, listed, quoted
 
+if TYPE_CHECKING:
+    from annoplatform.formats.layouts.base import LabelRecord
+
 # What R, pandas, Excel and databases write for a missing value.
 MISSING = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "\\N"})
+_SHEET_ERRORS = frozenset({"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"})
 UNTOUCHED = ("text", "spans", "boxes")
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+)\.0+")
 _COMMA_NUMBER = re.compile(r"[+-]?(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+),[0-9]+")
@@ -45,6 +50,13 @@ class Spelling:
             return label
         return _with_point(label.strip(), self.decimal)
 
+    def apply(self, record: "LabelRecord") -> "LabelRecord | None":
+        """The record respelled, or None if its label is a missing value."""
+        label = self(record.label)
+        if label == record.label and record.gold is None:
+            return record
+        return record._replace(label=label, gold=self(record.gold or "") or None) if label else None
+
 
 class Tally:
     """Counts labels as they stream past, in bounded memory."""
@@ -64,33 +76,51 @@ class Tally:
         if label not in self.counts and len(self.counts) < _DISTINCT_KEPT:
             self.counts[label], self.first_row[label] = 0, row
 
-    def settle(self, options: ReadOptions, classes: Iterable[str] = ()) -> Spelling:
+    def settle(self, options: ReadOptions, classes: Sequence[str] = ()) -> Spelling:
         """Choose each label's spelling: that of `classes`, or else its commonest."""
-        labels = {label.strip() for label in self.counts} - MISSING
+        missing = self._missing_among_numbers(options, classes)
+        labels = {label.strip() for label in self.counts if label not in missing}
         numeric = bool(labels) and all(map(_is_number, labels))
         decimal = (options.decimal or self._decimal_mark(labels)) if numeric else None
+        # Two classes that differ only in case were meant to.
+        exact = options.keep_spelling or len(set(map(fold, classes))) < len(classes)
+        key_of = str if exact else fold
         groups: defaultdict[str, list[str]] = defaultdict(list)
-        missing = []
         for label in sorted(self.counts, key=lambda label: (-self.counts[label], label.swapcase())):
-            plain = _with_point(label.strip(), decimal)
-            if numeric and plain in MISSING and not options.keep_spelling:
-                missing.append(label)
-            else:
-                groups[plain if options.keep_spelling else fold(plain)].append(label)
-        label_type = self._label_type(list(groups), numeric and not labels <= set(classes))
+            if label not in missing:
+                groups[key_of(_with_point(label.strip(), decimal))].append(label)
+        label_type = self._label_type(list(groups), numeric)
         if label_type == "text" and not classes:
             return Spelling("text", {}, {}, [])
-        known = {} if options.keep_spelling else {fold(name): name for name in classes}
+        known = {key_of(name): name for name in classes}
         changes, counts, merges = dict.fromkeys(missing, ""), {}, []
         for key, spellings in groups.items():
-            name = known.get(key) or _with_point(spellings[0].strip(), decimal)
-            if numeric and key not in known and not options.keep_spelling:
-                name = key if _WHOLE_NUMBER.fullmatch(name) else name
+            name = known.get(key) or (key if numeric else spellings[0].strip())
             changes |= dict.fromkeys(spellings, name)
             counts[name] = sum(self.counts[label] for label in spellings)
-            merges += [label for label in spellings if _with_point(label, decimal) != name]
+            if len(spellings) > 1 or (key in known and not numeric):
+                merges += [label for label in spellings if _with_point(label, decimal) != name]
         notes = self._notes(merges, missing, changes, decimal)
         return Spelling(label_type, changes, counts, notes, decimal)
+
+    def _missing_among_numbers(self, options: ReadOptions, classes: Sequence[str]) -> set[str]:
+        """One stray word must not turn a column of ratings into a hundred classes."""
+        words = {label for label in self.counts if not _is_number(label.strip())}
+        n_numbers = len(self.counts) - len(words)
+        if not n_numbers or options.keep_spelling or not words.isdisjoint(classes):
+            return set()
+        strays = {word for word in words if word.strip() not in MISSING | _SHEET_ERRORS}
+        rare = 20 * sum(self.counts[word] for word in strays) <= sum(self.counts.values())
+        if strays and not (rare and n_numbers > _MOST_POINTS_ON_A_SCALE):
+            return set()
+        if strays and not options.skip_bad_rows:
+            row, word = min((self.first_row[word], word) for word in strays)
+            raise InputError(
+                f"Row {row}: {quoted(word)} is not a number, as nearly all other labels are. Leave "
+                "such rows out with --skip-bad-rows, or take it as a class with --keep-spelling.",
+                field="file",
+            )
+        return words
 
     def _label_type(self, distinct: list[str], numeric: bool) -> str:
         if numeric:
@@ -115,7 +145,11 @@ class Tally:
         )
 
     def _notes(
-        self, merges: list[str], missing: list[str], changes: dict[str, str], decimal: str | None
+        self,
+        merges: list[str],
+        missing: Collection[str],
+        changes: dict[str, str],
+        decimal: str | None,
     ) -> list[str]:
         notes = ["Read commas in numbers as decimal marks."] if decimal == "comma" else []
         if merges:
@@ -124,7 +158,7 @@ class Tally:
             notes.append(f"Merged the spelling of {total}: {examples}.")
         if missing:
             total = counted(sum(self.counts[label] for label in missing), "missing value")
-            notes.append(f"Left out {total} among the numbers: {listed(missing)}.")
+            notes.append(f"Left out {total} among the numbers: {listed(sorted(missing))}.")
         return notes
 
 

@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from annoplatform.formats import columns
+from annoplatform.formats import columns, jsonstream
 from annoplatform.formats.guard import is_plain_number
 from annoplatform.formats.layouts.base import NOTHING, LabelRecord, Layout, ambiguous, not_found
 from annoplatform.formats.report import listed, quoted
+from annoplatform.formats.spans import is_spans
 from annoplatform.formats.spelling import MISSING, fold
 from annoplatform.formats.table import Table
 
 # Columns that describe a label and not its item. Our own exports write them.
-_LABEL_FACTS = ("submitted", "assignment", "source", "counted", "stopped", "machine", "status")
+_LABEL_FACTS = ("submitted", "assignment", "source", "stopped", "status")
+_EXPORTED_FACTS = ("purpose", "repeat", "instructions_version", "answer")
 _NO_HEADER = "; if the first row is data, add --header-row 0"
 
 
@@ -52,6 +54,8 @@ class Long(_Plain):
         free = [name for name in self.free_columns() if name not in table.unnamed]
         self._gold = columns.first(free, columns.GOLD)
         facts = {name: columns.find(free, name) for name in _LABEL_FACTS}
+        if facts["stopped"]:
+            facts |= {name: columns.find(free, name) for name in _EXPORTED_FACTS}
         facts["seconds"] = columns.first(free, columns.SECONDS)
         self._facts = {fact: table.columns.index(name) for fact, name in facts.items() if name}
         self._data = self.positions([n for n in free if n not in (self._gold, *facts.values())])
@@ -59,6 +63,24 @@ class Long(_Plain):
         roles |= {"label": self.label_column, "gold": self._gold}
         said = ", ".join(f"{role} from {quoted(name)}" for role, name in roles.items() if name)
         self.report.facts.append(f"One label a row: {said}.")
+        self._find_lists()
+
+    def _find_lists(self) -> None:
+        """Our own exports give spans and ticked boxes as JSON lists."""
+        at = self.table.columns.index(self.label_column or "")
+        first = [cells[at] for _, cells in islice(self.table.cells(), 200) if cells[at].strip()]
+        if not first or not all(label.startswith("[") for label in first):
+            return
+        if set(first) == {"[]"} or not any(map(_boxes, first)):
+            if "text" in dict(self._data) and all(is_spans(label) for label in first):
+                self.label_type = "spans"
+        else:
+            self.find_boxes(
+                (_boxes(cells[at]) or () for _, cells in self.table.cells()), several=True
+            )
+
+    def _is_well_formed(self, label: str) -> bool:
+        return is_spans(label) if self.label_type == "spans" else _boxes(label) is not None
 
     def _fill_in_roles(self) -> None:
         names = self.table.columns
@@ -85,12 +107,16 @@ class Long(_Plain):
         for number, cells in self.table.cells():
             item, label = cells[item_at].strip(), cells[label_at]
             worker = "" if worker_at is None else cells[worker_at].strip()
-            if not label.strip():
+            if not label.strip() and not self.options.free_text:
                 report.leave_out("row", "with no label")
             elif not item:
                 report.refuse(number, f"the item ({quoted(self.item_column or '')}) is empty")
             elif not worker and worker_at is not None:
                 report.refuse(number, f"the worker ({quoted(self.worker_column or '')}) is empty")
+            elif self.label_type and not all(
+                map(self._is_well_formed, filter(None, (label, gold)))
+            ):
+                report.refuse(number, f"it does not hold a JSON list of {self.label_type}")
             elif status_at is not None and cells[status_at].strip().lower() == "rejected":
                 report.leave_out("row", "of rejected work; --keep-rejected keeps it")
             else:
@@ -101,7 +127,7 @@ class Long(_Plain):
                     label,
                     {fact: cells[index] for fact, index in facts.items()} if facts else NOTHING,
                     {name: cells[index] for name, index in data} if data else NOTHING,
-                    None if gold_at is None else cells[gold_at].strip() or None,
+                    gold,
                 )
 
 
@@ -193,6 +219,15 @@ def long_or_wide(table: Table) -> Layout:
         return Long(table)
     wide.describe()
     return wide
+
+
+def _boxes(label: str) -> list[str] | None:
+    try:
+        ticked = jsonstream.parse(label)
+    except ValueError:
+        return None
+    is_list = isinstance(ticked, list) and all(type(box) is str for box in ticked)
+    return list(map(jsonstream.as_cell, ticked)) if is_list else None
 
 
 def _is_numbered_worker(name: str) -> bool:

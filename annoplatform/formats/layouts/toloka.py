@@ -53,7 +53,7 @@ class Toloka(Layout):
             item, label = self._item(cells, data), cells[self._label_at]
             if about.get("status", "").lower() == "rejected" and not self.options.keep_rejected:
                 self.report.leave_out("row", "of rejected work; --keep-rejected keeps it")
-            elif not label.strip():
+            elif not label.strip() and not self.options.free_text:
                 self.report.leave_out("row", "with no label")
             elif not item or (self.has_workers and not worker):
                 self.report.refuse(number, f"the {'worker' if item else 'item'} is empty")
