@@ -12,7 +12,7 @@ logger = logging.getLogger("tasks.requests")
 def request_log(
     get_response: Callable[[HttpRequest], HttpResponse],
 ) -> Callable[[HttpRequest], HttpResponse]:
-    """Middleware that logs slow requests, and at DEBUG all. Paths can hold secrets; routes do not."""
+    """Log slow requests, and at DEBUG all of them: by route, as a path can hold a secret."""
 
     def timed(request: HttpRequest) -> HttpResponse:
         started = time.monotonic()

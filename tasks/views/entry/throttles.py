@@ -18,7 +18,7 @@ class _ByAddress(SimpleRateThrottle):
         if self.allow_request(request, None):  # type: ignore[arg-type]
             return None
         seconds = round(self.wait() or 60)
-        message = f"There have been too many tries from your network. Try again in {seconds // 60 + 1} min."
+        message = f"Too many tries came from your network. Try again in {seconds // 60 + 1} min."
         response = explain(request, 429, "Please wait a while", message)
         response["Retry-After"] = seconds
         return response
