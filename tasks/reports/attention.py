@@ -10,6 +10,7 @@ from annoplatform.formats.report import counted
 from annoplatform.plots.statements import percent
 from annoplatform.plots.workers import DOUBTED
 from tasks.models import Project, Worker
+from tasks.reports.adjudication import MOST_COUNTED, queue_size
 from tasks.reports.freshness import Freshness
 from tasks.reports.progress import Progress
 
@@ -58,6 +59,9 @@ def _getting_work_done(project: Project, counts: Progress, fresh: Freshness) -> 
 
 
 def _workers(project: Project) -> Iterator[Attention]:
+    if proposed := project.standings.filter(stop_proposed=True).count():
+        text = f"The scores would stop {counted(proposed, 'worker')}, but wait for your word."
+        yield Attention(text, "Decide", "decisions")
     at_work = project.workers.filter(
         status__in=(Worker.Status.ACTIVE, Worker.Status.WARNED), user__isnull=False
     )
@@ -68,12 +72,16 @@ def _workers(project: Project) -> Iterator[Attention]:
 
 def _items(project: Project, fresh: Freshness) -> Iterator[Attention]:
     gold = fresh.summary.get("gold") or {}
-    if suspects := gold.get("n_suspect"):
-        text = f"The crowd confidently contradicts {counted(suspects, 'gold label')}."
-        yield Attention(text, "Check the gold", "adjudication")
+    if suspects := queue_size(project, "gold"):
+        text = f"The crowd confidently contradicts {counted(suspects, 'gold item')}."
+        yield Attention(text, "Check the gold", "adjudication", "queue=gold")
     if reports := project.problem_reports.filter(resolved_at__isnull=True).count():
         text = f"Workers have sent {counted(reports, 'report')} of a problem with an item."
-        yield Attention(text, "Read the reports", "adjudication")
+        yield Attention(text, "Read the reports", "adjudication", "queue=reported")
+    if uncertain := queue_size(project, "uncertain"):
+        least = "at least " if uncertain == MOST_COUNTED else ""
+        text = f"The crowd leaves {least}{counted(uncertain, 'item')} in doubt."
+        yield Attention(text, "Adjudicate", "adjudication", "queue=uncertain")
     if not gold and fresh.summary.get("labels", 0) >= _WORTH_A_CHECK:
         text = "There is no gold, so the expected accuracy rests on the model alone."
         yield Attention(text, "Label a random sample", "sample")

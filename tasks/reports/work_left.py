@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from tasks.models import Item, Worker
+from tasks.models import Item, Project, ScoreState, Worker
 
 MOST_COUNTED = 2_000  # items, so that the page is as quick in a project of millions
 
@@ -21,6 +21,12 @@ def work_left(worker: Worker) -> WorkLeft:
     free = _unseen(worker).filter(taken__lt=F("wanted")).values("pk")[:MOST_COUNTED].count()
     hits = math.ceil(free / worker.project.items_per_hit)
     return WorkLeft(hits, free == MOST_COUNTED, not free and _is_any_held(worker))
+
+
+def scores_are_behind(project: Project) -> bool:
+    """Whether a run is owed, which may reopen an adaptive project's items."""
+    owed = ScoreState.objects.filter(project=project, changes__gt=F("fitted_changes"))
+    return owed.exists() or project.items.filter(stale=True).exists()
 
 
 def _unseen(worker: Worker) -> QuerySet[Item]:

@@ -7,7 +7,6 @@ from django.db import transaction
 from django.utils import timezone
 
 from tasks.models import Assignment, Item, Worker
-from tasks.models.work import Slot
 from tasks.services import composing, eligibility, finishing, locks
 
 UNTOUCHED_LAPSE = timedelta(minutes=2)
@@ -56,8 +55,8 @@ def offer(worker: Worker, *, ahead: bool, wait: bool = False) -> Claim | None:
         project=project,
         worker=worker,
         purpose=hit.purpose,
-        slots=[Slot(item=item.pk, handle=item.handle, held=item in hit.held) for item in items],
-        reward=project.reward,
+        slots=[hit.slot(item, adaptive=project.adaptive) for item in items],
+        reward=hit.reward,
         instructions_version=project.instructions_version,
         created_at=now,
         started_at=None if ahead else now,

@@ -2,15 +2,25 @@
 
 import random
 from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
 
+from django.utils import timezone
+
+from annoplatform.engine.policies.adaptive import NEWCOMER_WAIT
 from tasks.models import Assignment, Item, Worker
-from tasks.services import quota
+from tasks.models.work import Slot
+from tasks.reports import admission
+from tasks.services import eligibility, onboarding, quota
+from tasks.services.errors import NotAllowed
+from tasks.services.quality import gold
 
 
 @dataclass(frozen=True)
 class Hit:
     held: list[Item]  # each takes a place in its quota
     checks: list[Item]  # known items, which take none
+    reward: Decimal
     purpose: str = Assignment.Purpose.WORK
 
     def shuffled(self) -> list[Item]:
@@ -18,8 +28,46 @@ class Hit:
         items = self.held + self.checks
         return random.SystemRandom().sample(items, len(items))
 
+    def slot(self, item: Item, *, adaptive: bool) -> Slot:
+        slot = Slot(item=item.pk, handle=item.handle, held=item in self.held)
+        if adaptive and slot["held"] and item.urgency > 0:
+            slot["routed"] = True
+        return slot
+
 
 def compose(worker: Worker, *, wait: bool) -> Hit | None:
     """Hold items for the locked worker; None if nothing is free for them."""
-    held = quota.hold(worker, worker.project.items_per_hit, wait=wait)
-    return Hit(held=held, checks=[]) if held else None
+    if steps := admission.steps_left(worker):
+        # Nobody should sit a test for work that is not there.
+        if not quota.has_open(worker):
+            return None
+        if hit := _onboarding(worker, steps):
+            return hit
+    project = worker.project
+    checks = gold.to_mix_in(worker, project.items_per_hit)
+    if len(checks) == project.items_per_hit:
+        return Hit([], checks, project.reward) if quota.has_open(worker) else None
+    count = min(project.items_per_hit - len(checks), eligibility.share_left(worker))
+    held = quota.hold(worker, count, ripe=timezone.now() - _wait_for_urgent(worker), wait=wait)
+    checks = [item for item in checks if item not in held][: len(held)]
+    return Hit(held, checks, project.reward) if held else None
+
+
+def _onboarding(worker: Worker, steps: list[str]) -> Hit | None:
+    project = worker.project
+    if Assignment.Purpose.TRAINING in steps and (items := gold.for_training(project)):
+        return Hit([], items, Decimal(0), Assignment.Purpose.TRAINING)
+    if Assignment.Purpose.TEST not in steps:
+        return None
+    if not (items := gold.for_test(project, worker.tests_taken)):
+        raise NotAllowed(
+            "The test is not ready yet. Please come back later.", code="test_not_ready"
+        )
+    return Hit([], items, onboarding.test_reward(worker), Assignment.Purpose.TEST)
+
+
+def _wait_for_urgent(worker: Worker) -> timedelta:
+    if not worker.project.adaptive or worker.trusted:
+        return timedelta(0)
+    share = worker.standing.wait if hasattr(worker, "standing") else NEWCOMER_WAIT
+    return timedelta(seconds=share * worker.project.head_start_seconds)

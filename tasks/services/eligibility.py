@@ -1,6 +1,9 @@
 """Who may be given work."""
 
-from tasks.models import Project, Worker
+import math
+
+from tasks.models import Assignment, Project, Worker
+from tasks.reports import admission
 from tasks.services.errors import NotAllowed
 
 _NOT_OPEN = {
@@ -18,5 +21,32 @@ def check(worker: Worker) -> None:
         raise NotAllowed(reason, code=f"worker_{worker.status}")
     if project.status != Project.Status.OPEN:
         raise NotAllowed(_NOT_OPEN[project.status], code=project.status)
+    if refusal := admission.restriction(worker):
+        raise NotAllowed(refusal[0], code=refusal[1])
+    out_of_tries = worker.tests_taken >= project.test_tries
+    if out_of_tries and Assignment.Purpose.TEST in admission.steps_left(worker):
+        raise NotAllowed(admission.FAILED, code="test_failed")
+    if share_left(worker) <= 0:
+        reason = "You have done as much of this project as one worker may. Thank you."
+        raise NotAllowed(reason, code="share_reached")
     if project.consent and worker.consented_at is None:
         raise NotAllowed("Please read and accept the consent form first.", code="consent_needed")
+
+
+def share_left(worker: Worker) -> int:
+    """How many more items the cap on one worker's share allows; a whole HIT's without a cap."""
+    project = worker.project
+    if project.answer_cap is None:
+        return project.items_per_hit
+    return project.answer_cap - (worker.n_answers - worker.n_gold)
+
+
+def refresh_cap(project: Project) -> None:
+    """Turn the share into a number of items. Call it when either may have changed."""
+    cap = None
+    if project.share_cap is not None:
+        items = project.items.filter(gold__isnull=True).count()
+        cap = max(math.floor(project.share_cap * items + 1e-9), 1)
+    if cap != project.answer_cap:
+        project.answer_cap = cap
+        Project.objects.filter(pk=project.pk, share_cap=project.share_cap).update(answer_cap=cap)

@@ -12,7 +12,7 @@ from django.utils import timezone
 from annoplatform.errors import InputError
 from annoplatform.kinds.base import UnitLabels
 from tasks.models import Answer, Assignment, Declined, Item, Worker
-from tasks.services import locks, pay, quota
+from tasks.services import locks, onboarding, pay, quota
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,23 @@ def finish(
     declined: Collection[int] = (),
 ) -> None:
     """The worker must be locked. For an assignment that had expired, the answers are surplus."""
+    if assignment.purpose == Assignment.Purpose.WORK:
+        answered = _settle_work(worker, assignment, given, declined)
+    elif status == Assignment.Status.SUBMITTED:
+        answered = _settle_onboarding(worker, assignment, given)
+    else:
+        answered = 0  # training or a test that was given up can be begun again
+
+    already_paid_for = assignment.n_answered
+    assignment.status, assignment.finished_at, assignment.drafts = status, timezone.now(), {}
+    assignment.n_answered += answered
+    assignment.save(update_fields=["status", "finished_at", "drafts", "n_answered"])
+    pay.earn(assignment, already_paid_for)
+
+
+def _settle_work(
+    worker: Worker, assignment: Assignment, given: Sequence[Given], declined: Collection[int]
+) -> int:
     late = assignment.status != Assignment.Status.OPEN
     held = set() if late else {slot["item"] for slot in assignment.slots if slot["held"]}
     answers = _store(worker, assignment, given, held)
@@ -53,12 +70,22 @@ def finish(
     if declined:
         rows = [Declined(worker=worker, item_id=item) for item in declined]
         Declined.objects.bulk_create(rows, ignore_conflicts=True)
+    return len(answers)
 
-    already_paid_for = assignment.n_answered
-    assignment.status, assignment.finished_at, assignment.drafts = status, timezone.now(), {}
-    assignment.n_answered += len(answers)
-    assignment.save(update_fields=["status", "finished_at", "drafts", "n_answered"])
-    pay.earn(assignment, already_paid_for)
+
+def _settle_onboarding(worker: Worker, assignment: Assignment, given: Sequence[Given]) -> int:
+    """Training answers were given with the solution at hand, so they are not stored."""
+    if assignment.purpose == Assignment.Purpose.TRAINING:
+        onboarding.complete_training(worker)
+        return len(given)
+    first_try = not worker.tests_taken
+    if worker.passed_test or worker.tests_taken >= worker.project.test_tries:
+        return 0
+    onboarding.mark_test(worker, assignment, {each.item.pk: each.labels for each in given})
+    answers = _store(worker, assignment, given, set())
+    quota.settle(counted=(), released=(), other=[answer.item_id for answer in answers])
+    # A first try that expired can come in late, after the one that replaced it has been paid.
+    return len(given) if first_try or not assignment.reward else 0
 
 
 def _store(
@@ -66,6 +93,7 @@ def _store(
 ) -> list[Answer]:
     known = Answer.objects.filter(worker=worker, item__in=[each.item.pk for each in given])
     answered = set(known.values_list("item_id", flat=True))
+    routed = {slot["item"] for slot in assignment.slots if slot.get("routed")}
     answers = [
         Answer(
             project_id=worker.project_id,
@@ -76,6 +104,7 @@ def _store(
             value=each.value,
             labels=each.labels,
             counted=each.item.pk in held and worker.status != Worker.Status.STOPPED,
+            routed=each.item.pk in routed,
             seconds=each.seconds,
             instructions_version=assignment.instructions_version,
         )
@@ -85,9 +114,13 @@ def _store(
     if answers:
         Answer.objects.bulk_create(answers)
         n_labels = sum(len(answer.labels) - answer.labels.count(None) for answer in answers)
+        n_gold = sum(a.purpose in (Answer.Purpose.GOLD, Answer.Purpose.TEST) for a in answers)
         Worker.objects.filter(pk=worker.pk).update(
-            n_answers=F("n_answers") + len(answers), n_labels=F("n_labels") + n_labels
+            n_answers=F("n_answers") + len(answers),
+            n_labels=F("n_labels") + n_labels,
+            n_gold=F("n_gold") + n_gold,
         )
+        worker.n_gold += n_gold
         worker.n_answers += len(answers)
         worker.n_labels += n_labels
     return answers

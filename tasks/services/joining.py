@@ -1,12 +1,15 @@
 """The ways in which a person becomes a project's worker."""
 
 import secrets
+from datetime import timedelta
 
 from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from annoplatform.errors import InputError
 from tasks.models import Project, Token, User, Worker
-from tasks.services import accounts, audit_log
+from tasks.services import accounts, audit_log, locks
 from tasks.services.errors import NotAllowed
 
 MAX_NAME_LENGTH = 200
@@ -38,13 +41,30 @@ def invite(project: Project, name: str, *, actor: User) -> tuple[Worker, str]:
 
 
 @transaction.atomic
-def join_by_link(project: Project, user: User | None) -> Worker:
+def join_by_link(project: Project, user: User | None, address: str = "") -> Worker:
     """Enter through the project's open link. A stranger gets an account."""
     if user and (worker := project.workers.filter(user=user).first()):
         return worker
     check_link(project)
+    origin = salted_hmac("joined from", f"{project.pk} {address}").hexdigest() if address else ""
+    _check_link_caps(project, origin)
     user = user or User.objects.create(**accounts.guest_fields())
-    return _enrol(project, user, Worker.Source.LINK)
+    return _enrol(project, user, Worker.Source.LINK, joined_from=origin)
+
+
+def _check_link_caps(project: Project, origin: str) -> None:
+    """So that a stopped worker gains little by coming back, and a crowd of fakes stays small."""
+    locks.link_caps(project.pk)
+    today = project.workers.filter(
+        source=Worker.Source.LINK, joined_at__gte=timezone.now() - timedelta(days=1)
+    )
+    if today.count() >= project.link_joins_a_day:
+        reason = "This project has taken as many new workers as it can for today."
+    elif origin and today.filter(joined_from=origin).count() >= project.link_joins_an_address:
+        reason = "Too many new workers have joined from your network today."
+    else:
+        return
+    raise NotAllowed(f"{reason} Try tomorrow, or ask the requester.", code="link_full")
 
 
 def check_link(project: Project) -> None:
@@ -69,9 +89,9 @@ def _require_open(project: Project) -> None:
         raise NotAllowed("This project is not taking new workers just now.", code=project.status)
 
 
-def _enrol(project: Project, user: User, source: str) -> Worker:
+def _enrol(project: Project, user: User, source: str, joined_from: str = "") -> Worker:
     name = user.username if user.has_usable_password() else ""
     while not name or project.workers.filter(name=name).exists():
         name = f"worker-{secrets.token_hex(3)}"
-    defaults = {"name": name, "source": source}
+    defaults = {"name": name, "source": source, "joined_from": joined_from}
     return Worker.objects.get_or_create(project=project, user=user, defaults=defaults)[0]

@@ -9,13 +9,24 @@ from typing import Any
 from django.db import connection
 from django.db.models import QuerySet
 
-from tasks.models import Item, Worker
+from tasks.models import Item, ScoreState, Worker
 
 
 def worker(**lookup: Any) -> Worker:
     """Lock one worker, and read their project with them."""
     workers = Worker.objects.select_for_update(of=["self"], no_key=True)
     return workers.select_related("project").get(**lookup)
+
+
+def workers(ids: Iterable[int]) -> list[Worker]:
+    """Lock several workers, in id order."""
+    chosen = Worker.objects.filter(pk__in=list(ids)).order_by("pk")
+    return list(chosen.select_for_update(no_key=True))
+
+
+def link_caps(project_id: int) -> None:
+    """Take turns at counting against an open link's caps. Lock no item after this."""
+    list(ScoreState.objects.filter(project=project_id).select_for_update().values_list("pk"))
 
 
 def items(ids: Iterable[int]) -> QuerySet[Item]:

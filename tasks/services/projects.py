@@ -9,8 +9,10 @@ from django.utils import timezone
 from annoplatform.errors import InputError
 from annoplatform.kinds import KINDS
 from tasks.models import Project, ScoreState, User
+from tasks.models.files import without_staged
 from tasks.models.projects import new_link_code
-from tasks.services import accounts, audit_log, changes, instructions, rulings
+from tasks.services import accounts, audit_log, changes, eligibility, instructions, rulings
+from tasks.services.quality import settings as quality_settings
 
 
 @transaction.atomic
@@ -40,6 +42,8 @@ def update_project(project: Project, *, actor: User, **fields: Any) -> Project:
     changed = [name for name in fields if getattr(project, name) != getattr(before, name)]
     if not changed:
         return project
+    if {"training_items", "test_items"} & set(changed) and project.published_at:
+        quality_settings.check_gold(project)
     if "config" in changed:
         _check_units_unchanged(before, project)
     if "currency" in changed and project.assignments.exists():
@@ -49,8 +53,12 @@ def update_project(project: Project, *, actor: User, **fields: Any) -> Project:
         instructions.record_version(project, actor=actor)
     if "config" in changed:
         rulings.rewrite_scores(project)
-    if "labels_per_item" in changed:
+    if {"adaptive", "least_labels" if project.adaptive else "labels_per_item"} & set(changed):
         _set_quota(project)
+    if "share_cap" in changed:
+        eligibility.refresh_cap(project)
+    if set(quality_settings.AFFECT_DECISIONS) & set(changed):
+        changes.request_refit(project.pk)
     if {"model", "keep_repeats", "config"} & set(changed):
         changes.request_refit(project.pk)
     audit_log.record(actor, "changed settings", ", ".join(changed), project=project)
@@ -62,6 +70,7 @@ def _check(project: Project) -> None:
 
     project.config = KINDS[project.kind].clean_config(project.config)
     accounts.validate(project)
+    quality_settings.check(project)
     if project.model not in MODELS:
         message = f"There is no model {project.model!r}. Use one of: {', '.join(MODELS)}."
         raise InputError(message, field="model")
@@ -97,7 +106,10 @@ def _check_units_unchanged(before: Project, after: Project) -> None:
 
 
 def _set_quota(project: Project) -> None:
-    project.items.filter(gold__isnull=True, ruling=None).update(wanted=project.labels_per_item)
+    showable = without_staged(project.items.exclude(data={}))  # Some are known only by labels.
+    showable.filter(gold__isnull=True, ruling=None).update(
+        wanted=project.starting_labels, urgency=0, urgent_since=None, unresolved=False
+    )
     project.workers.update(cursor=0)
 
 
@@ -106,6 +118,8 @@ def publish(project: Project, *, actor: User) -> None:
     if not project.items.exists():
         raise InputError("The project has no items yet. Upload some before you publish it.")
     check_columns(project, project.columns)
+    quality_settings.check_gold(project)
+    eligibility.refresh_cap(project)
     project.published_at = project.published_at or timezone.now()
     _set_status(project, Project.Status.OPEN, actor, "published project")
 

@@ -1,11 +1,13 @@
 """Each item's count of places: `taken` by holds and counted answers, out of `wanted`."""
 
 from collections.abc import Collection
+from datetime import datetime
 from itertools import islice
 
 from django.db import connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Greatest
+from django.utils import timezone
 
 from tasks.models import Answer, Item, Worker
 from tasks.services import locks
@@ -14,58 +16,67 @@ REOPENED = 1.0  # the urgency of an item that has lost a hold or an answer
 _URGENT_WINDOW = 200
 _BATCH = 5_000
 
-_UNSEEN = """
+UNSEEN = """
     NOT EXISTS (SELECT 1 FROM tasks_answer a WHERE a.worker_id = %(worker)s AND a.item_id = i.id)
     AND NOT EXISTS (
         SELECT 1 FROM tasks_declined d WHERE d.worker_id = %(worker)s AND d.item_id = i.id)
 """
+_RIPE = "(urgent_since IS NULL OR urgent_since <= %(ripe)s)"
 # These repeat the partial indexes' conditions word for word, or SQLite would not use them.
 _URGENT = f"""
-    SELECT id FROM tasks_item i WHERE taken < wanted AND {_UNSEEN} AND id IN (
+    SELECT id FROM tasks_item i WHERE taken < wanted AND {_RIPE} AND {UNSEEN} AND id IN (
         SELECT id FROM tasks_item WHERE project_id = %(project)s AND taken < wanted AND urgency > 0
         ORDER BY urgency DESC, id LIMIT {_URGENT_WINDOW})
     ORDER BY urgency DESC, id LIMIT %(count)s
 """
 _SWEEP = f"""
     SELECT id FROM tasks_item i
-    WHERE project_id = %(project)s AND taken < wanted AND id > %(after)s AND {_UNSEEN}
+    WHERE project_id = %(project)s AND taken < wanted AND id > %(after)s AND {_RIPE} AND {UNSEEN}
     ORDER BY id LIMIT %(count)s
 """
 
 
-def hold(
-    worker: Worker, count: int, *, urgent_first: bool = True, wait: bool = False
-) -> list[Item]:
+def hold(worker: Worker, count: int, *, ripe: datetime, wait: bool = False) -> list[Item]:
     """Take a place on up to `count` open items that the locked worker has not seen.
 
-    Items go in upload order, so those already started fill first. Items that another claim has
-    locked are passed over, unless `wait` is set, which is safe only with no other item locked.
+    Urgent items go first, but not those that became urgent after `ripe`. The rest go in upload
+    order, so those already started fill first. Items that another claim has locked are passed
+    over, unless `wait` is set, which is safe only with no other item locked.
     """
     if wait:
-        ids = _select(_SWEEP, worker, count, lock=" FOR NO KEY UPDATE OF i")
-        return _take(ids)
+        return _take(_select(_SWEEP, worker, count, ripe, lock=" FOR NO KEY UPDATE OF i"))
     skip = " FOR NO KEY UPDATE OF i SKIP LOCKED"
-    ids = _select(_URGENT, worker, count, lock=skip) if urgent_first else []
-    if len(ids) < count and _advance_cursor(worker):
-        ids += _select(_SWEEP, worker, count, after=worker.cursor, lock=skip)
+    ids = _select(_URGENT, worker, count, ripe, lock=skip)
+    if len(ids) < count and _advance_cursor(worker, ripe):
+        ids += _select(_SWEEP, worker, count, ripe, after=worker.cursor, lock=skip)
     if len(set(ids)) < count:
-        ids += _select(_SWEEP, worker, count, lock=skip)
+        ids += _select(_SWEEP, worker, count, ripe, lock=skip)
     return _take(list(dict.fromkeys(ids))[:count])
 
 
-def _advance_cursor(worker: Worker) -> bool:
+def has_open(worker: Worker) -> bool:
+    """Whether any item is left for this worker, now or after a head start."""
+    return bool(_select(_SWEEP, worker, 1, timezone.now()))
+
+
+def _advance_cursor(worker: Worker, ripe: datetime) -> bool:
     """Move up to the first item left for this worker. It reads past no locked item."""
-    first = _select(_SWEEP, worker, 1, after=worker.cursor)
+    first = _select(_SWEEP, worker, 1, ripe, after=worker.cursor)
     if first and first[0] - 1 != worker.cursor:
         worker.cursor = first[0] - 1
         Worker.objects.filter(pk=worker.pk).update(cursor=worker.cursor)
     return bool(first)
 
 
-def _select(sql: str, worker: Worker, count: int, *, after: int = 0, lock: str = "") -> list[int]:
+def _select(
+    sql: str, worker: Worker, count: int, ripe: datetime, *, after: int = 0, lock: str = ""
+) -> list[int]:
     values = {"project": worker.project_id, "worker": worker.pk, "count": count, "after": after}
     with connection.cursor() as cursor:
-        cursor.execute(sql + lock if connection.features.has_select_for_update else sql, values)
+        cursor.execute(
+            sql + lock if connection.features.has_select_for_update else sql,
+            values | {"ripe": connection.ops.adapt_datetimefield_value(ripe)},
+        )
         return [row[0] for row in cursor.fetchall()]
 
 
@@ -76,7 +87,7 @@ def _take(ids: list[int]) -> list[Item]:
     return list(
         Item.objects.raw(
             f"UPDATE tasks_item SET taken = taken + 1 WHERE id IN ({marks}) AND taken < wanted "
-            "RETURNING id, handle, data",
+            "RETURNING id, handle, data, urgency",
             ids,
         )
     )

@@ -8,7 +8,6 @@ have been urgent for at least the worker's wait, and then sweeps the other open 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import rankdata
 
 from annoplatform.engine.arrays import Bools, Floats, Ints
 from annoplatform.engine.policies.judging import Judgement
@@ -16,6 +15,7 @@ from annoplatform.errors import InputError
 
 RANDOM_SHARE = 0.1
 NEWCOMER_WAIT = 0.25
+RUNS_A_BUDGET = 30  # a budget is spent over at least this many runs, each better informed
 # While new items are left and labels are scarce, an old item must be nearly as promising as they.
 _AS_GOOD_AS_NEW = 0.8
 
@@ -87,14 +87,15 @@ def allocate(
     return Allocation(wanted, urgency, uncertain & (items.scored >= stopping.most))
 
 
-def waits(judgement: Judgement) -> Floats:
+def waits(judgement: Judgement, present: Bools) -> Floats:
     """(workers,) in [0, 1): the share of the head start that each must let pass.
 
-    The most skilled see a hard item at once, and it opens to the others in turn. A worker of whom
+    The most skilled of those `present` see a hard item at once, and it opens to the others in turn. A worker of whom
     little is known has the benefit of the doubt, so that a good one is found.
     """
     promise = judgement.skill + 0.5 * judgement.skill_sd
-    return (rankdata(-promise, method="min") - 1) / max(len(promise), 1)
+    rivals = np.sort(promise[present])
+    return (len(rivals) - np.searchsorted(rivals, promise, side="right")) / (len(rivals) + 1)
 
 
 def _floor(items: ItemStates, stopping: Stopping, budget: int | None, seed: int) -> Ints:

@@ -10,12 +10,17 @@ import numpy as np
 from annoplatform.engine import Fit, Labels, fit
 from annoplatform.engine.arrays import Bools, Floats, Ints
 from annoplatform.engine.encoding import as_text, locate
-from annoplatform.engine.policies.adaptive import Allocation, ItemStates, Stopping, allocate, waits
+from annoplatform.engine.policies.adaptive import (
+    RUNS_A_BUDGET,
+    Allocation,
+    ItemStates,
+    Stopping,
+    allocate,
+    waits,
+)
 from annoplatform.engine.policies.judging import Verdict, judge_workers, needs_requester
 from annoplatform.engine.policies.value import relative_values
 from annoplatform.errors import InputError
-
-_RUNS = 30  # about this many scoring runs pass while the budget is spent
 
 
 @dataclass(frozen=True)
@@ -53,11 +58,11 @@ def replay(
     most = max(int(3 * min(budget, len(labels))), least) if most is None else most
     stopping = Stopping(1 - 1e-9 if confidence is None else confidence, least, most)
     project = _Project(labels, model, route, seed)
-    pace = math.ceil(total / _RUNS)
+    pace = math.ceil(total / RUNS_A_BUDGET)
     while True:
         discounted = np.count_nonzero(project.revealed & project.stopped[labels.worker_index])
         items = project.item_states()
-        allocation = allocate(items, stopping, lane=pace, budget=total - discounted, seed=seed)
+        allocation = allocate(items, stopping, lane=pace, budget=int(total - discounted), seed=seed)
         if not project.work(allocation, items.taken, pace):
             break
         project.score()
@@ -119,7 +124,7 @@ class _Project:
         asked = needs_requester(judgement, already_stopped=self.stopped, exempt=nobody)
         self.stopped |= (judgement.verdict == Verdict.STOP) & ~asked
         if self.route:
-            self.waits = waits(judgement)
+            self.waits = waits(judgement, ~self.stopped)
 
     def _per_item(self, rows: Bools) -> Ints:
         return np.bincount(self.labels.item_index[rows], minlength=len(self.labels.items))

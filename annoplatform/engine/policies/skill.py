@@ -43,7 +43,7 @@ def _log_likelihood(checks: Checks, n_workers: int, n_classes: int, levels: int 
         return (table / table.sum(axis=1, keepdims=True)).ravel()[answer]
 
     result = np.empty((n_workers, len(SKILLS)))
-    habit = shares(counts)
+    habit = shares(counts.astype(float))
     for column, skill in enumerate(SKILLS):
         for _ in range(3):
             guessed = (1 - skill) * habit

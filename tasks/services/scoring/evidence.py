@@ -15,6 +15,7 @@ from annoplatform.engine import Labels
 from annoplatform.engine.arrays import Ints
 from annoplatform.kinds.base import Kind, Row
 from tasks.models import Answer, Item, Project
+from tasks.models.files import without_staged
 
 UNIT_BITS = 20  # a unit's id is its item's id, shifted, plus its place in the item
 ALL = Q()
@@ -61,6 +62,7 @@ def load(project: Project, item_ids: Collection[int] | None = None, only: Q = AL
         )
     elif model not in _SCORES_UNLABELLED:
         items = items.filter(Exists(answers.filter(item=OuterRef("pk"))) | Q(gold__isnull=False))
+    items, answers = without_staged(items), without_staged(answers)
     # Revisions are read before answers, so that a score never claims to be newer than it is.
     revisions = dict(plain_rows(items.values_list("pk", "revision")))
     units, workers, values, n_stored = _read_labels(answers.filter(only), project)

@@ -14,7 +14,7 @@ from annoplatform.errors import InputError
 from tasks.models import Project, Run, ScoreState
 from tasks.services import eligibility, leases
 from tasks.services.quality import allocation, review
-from tasks.services.scoring import evidence, storing, summary
+from tasks.services.scoring import draws, evidence, storing, summary
 from tasks.services.scoring.evidence import Evidence
 
 # After a fit, a project rests for a multiple of what it cost, which leaves the machine to workers.
@@ -112,6 +112,7 @@ def _run(state: ScoreState, speed: str, held: leases.Held) -> None:
             fields |= {"run": run, "parameters": packed, "error": ""}
         else:
             fields["gibbs_run"] = run
+            draws.store(run, result)
         ScoreState.objects.filter(pk=state.pk).update(**fields)
         old = project.runs.filter(speed=speed).order_by("-pk").values_list("pk", flat=True)
         project.runs.filter(pk__in=list(old[_KEPT_RUNS:])).delete()
@@ -131,6 +132,7 @@ def _fit(project: Project, found: Evidence, state: ScoreState, *, sample: bool) 
         warm_start=Parameters.from_bytes(bytes(state.parameters)) if state.parameters else None,
         sample=sample,
         item_data=found.item_data,
+        worker_data=evidence.worker_columns(project, found),
         worker_priors=review.earlier_records(project),
     )
 

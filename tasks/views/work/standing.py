@@ -8,9 +8,9 @@ from typing import Any
 from django.db.models import Sum
 
 from tasks.models import Assignment, LedgerEntry, Project, Worker
-from tasks.reports import assignments
-from tasks.reports.work_left import work_left
-from tasks.services import eligibility, finishing
+from tasks.reports import assignments, notices
+from tasks.reports.work_left import scores_are_behind, work_left
+from tasks.services import eligibility, finishing, onboarding
 from tasks.services.errors import NotAllowed
 from tasks.views.tags import money
 
@@ -44,6 +44,9 @@ def rest(worker: Worker) -> Rest | None:
     left = work_left(worker)
     if left.hits:
         return None
+    if worker.project.adaptive and scores_are_behind(worker.project):
+        message = "The latest answers are being scored, and some items may need another look."
+        return Rest("nothing_free", "Nothing free just now", message)
     if left.held_by_others:
         message = "Other workers hold the remaining items, and some may come back."
         return Rest("nothing_free", "Nothing free just now", message)
@@ -60,13 +63,17 @@ def summary(worker: Worker) -> dict[str, Any]:
     return {
         "reward": money(held.reward if held else project.reward, project.currency),
         "earned": money(Decimal(micros) / 1_000_000, project.currency),
-        "notices": [("warning", worker.status_reason)] if worker.status == "warned" else [],
+        "notices": notices.worker_notices(worker),
     }
 
 
 def offer(worker: Worker) -> dict[str, Any]:
     """What to know before accepting."""
-    return {"left": work_left(worker), "hourly": None, "qualification": ""}
+    return {
+        "left": work_left(worker),
+        "hourly": None,
+        "qualification": notices.qualification_needed(worker),
+    }
 
 
 def feedback(worker: Worker, values: Mapping[int, Any]) -> list[dict[str, Any]]:
@@ -78,8 +85,9 @@ def feedback(worker: Worker, values: Mapping[int, Any]) -> list[dict[str, Any]]:
     for handle, item in finishing.items_by_handle(held).items():
         if handle in values and item.gold:
             labels = finishing.read_answer(worker, item, values[handle], None).labels
-            pairs = zip(labels, item.gold, strict=True)
-            right = all(gold is None or task.agrees(label or "", gold) for label, gold in pairs)
-            text = f"{'Right' if right else 'Not quite'}. The answer is: {task.describe(item.gold, item.data)}"
+            right, why = onboarding.training_feedback(worker, item, labels)
+            answer = task.describe(item.gold, item.data)
+            text = f"{'Right' if right else 'Not quite'}. The answer is: {answer}"
+            text += f". {why}" if why else ""
             marks.append({"item": handle, "level": "success" if right else "warning", "text": text})
     return marks
