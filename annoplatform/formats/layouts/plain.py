@@ -107,6 +107,8 @@ class Long(_Plain):
         for number, cells in self.table.cells():
             item, label = cells[item_at].strip(), cells[label_at]
             worker = "" if worker_at is None else cells[worker_at].strip()
+            gold = None if gold_at is None else cells[gold_at].strip() or None
+            gold = None if gold_at is None else cells[gold_at].strip() or None
             if not label.strip() and not self.options.free_text:
                 report.leave_out("row", "with no label")
             elif not item:
