@@ -13,7 +13,8 @@ from django.utils import timezone
 from annoplatform.celery import app
 from tasks.models import JobStatus
 from tasks.services import finishing, verification
-from tasks.services.analyses import running
+from tasks.services.analyses import running as analyses
+from tasks.services.importing import running
 from tasks.services.scoring import comparing, live, runs
 
 _STATUS_EVERY = 5.0  # seconds; an idle job need not write on every tick
@@ -26,7 +27,7 @@ _last_noted: dict[str, float] = {}
 class Job:
     function: Callable[[], object]
     every: float  # seconds
-    queue: Literal["live", "fit", "gibbs"]  # each has its own process
+    queue: Literal["live", "fit", "import", "gibbs"]  # each has its own process
     at_once: int = 1  # above 1, a large project leaves room for the small ones
 
 
@@ -35,7 +36,8 @@ JOBS = {
     "expire-holds": Job(finishing.expire_overdue, 1, "live"),
     "forward-texts": Job(verification.forward_texts, 2, "live"),
     "refit": Job(runs.refit_due_projects, 1, "fit", at_once=3),
-    "analyses": Job(running.finish_waiting, 1, "fit"),
+    "analyses": Job(analyses.finish_waiting, 1, "fit"),
+    "import": Job(running.import_waiting, 1, "import", at_once=2),
     "gibbs": Job(runs.sample_due_projects, 3, "gibbs"),
     "compare-models": Job(comparing.compare_requested_projects, 3, "gibbs"),
 }

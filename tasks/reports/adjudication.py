@@ -5,7 +5,6 @@ from django.db.models import Case, F, QuerySet, When
 from tasks.models import Item, Project
 from tasks.reports.items import ItemFilter, find_items, has_difficulty
 from tasks.reports.progress import current_run
-from tasks.services.scoring.evidence import item_of
 
 QUEUES = ("reported", "gold", "uncertain")
 _UNCERTAIN_UP_TO = 0.8
@@ -28,19 +27,23 @@ def queue(project: Project, name: str) -> QuerySet[Item]:
 
 
 def uncertain_up_to(project: Project) -> float:
-    """An adaptive project says how sure it wants to be, and hands over what labels cannot settle."""
+    """An adaptive project says how sure it wants to be, and hands over what stays in doubt."""
     return project.target_confidence if project.adaptive else _UNCERTAIN_UP_TO
 
 
+def queue_size(project: Project, name: str) -> int:
+    """Counted no further than `MOST_COUNTED`."""
+    return queue(project, name).order_by().values("pk")[:MOST_COUNTED].count()
+
+
 def queue_sizes(project: Project) -> dict[str, int]:
-    """Each queue's length, counted no further than `MOST_COUNTED`."""
-    return {name: queue(project, name).values("pk")[:MOST_COUNTED].count() for name in QUEUES}
+    return {name: queue_size(project, name) for name in QUEUES}
 
 
 def _contradicted_gold(project: Project) -> QuerySet[Item]:
     run = current_run(project)
     suspects = ((run and run.summary.get("gold")) or {}).get("suspect", [])
-    ids = list(dict.fromkeys(item_of(int(suspect["item"])) for suspect in suspects))
+    ids = list(dict.fromkeys(suspect["item_id"] for suspect in suspects))
     surest_first = Case(*(When(pk=pk, then=rank) for rank, pk in enumerate(ids)), default=0)
     items = Item.objects.filter(pk__in=ids, gold__isnull=False).select_related("score", "ruling")
     return items.order_by(surest_first if ids else "pk")

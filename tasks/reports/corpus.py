@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from annoplatform.analysis import Corpus
 from annoplatform.kinds.base import Kind, Row, UnitEstimate
-from tasks.models import Project
+from tasks.models import Answer, Project
+from tasks.reports.pseudonyms import exported_name
 
 
 class ScoredItem(NamedTuple):
@@ -17,6 +18,7 @@ class ScoredItem(NamedTuple):
 
 
 class Written(NamedTuple):
+    answer: int
     item: str
     row: Row
     author: str
@@ -35,17 +37,20 @@ def scored_items(project: Project, *, with_rows: bool = True) -> Iterator[Scored
 
 
 def all_texts(project: Project) -> Iterator[Written]:
-    """The texts of a writing project, but for rejected ones."""
-    task, answers = project.task, project.answers.filter(rejected=False).order_by("pk")
-    columns = ("item__name", "item__data", "worker__name", "labels", "item__ruling__outcome")
-    for item, row, author, texts, ruling in answers.values_list(*columns).iterator(5_000):
-        for field, text in zip(task.units(row), texts, strict=True):
+    """The texts of a writing project, but for rejected ones and those written as a test."""
+    tests = [Answer.Purpose.GOLD, Answer.Purpose.TEST]
+    answers = project.answers.filter(rejected=False).exclude(purpose__in=tests).order_by("pk")
+    columns = ("pk", "item__name", "item__data", "worker", "labels", "item__ruling__outcome")
+    fields = project.config["fields"]
+    names = {worker.pk: exported_name(worker) for worker in project.workers.all()}
+    for pk, item, row, author, texts, ruling in answers.values_list(*columns).iterator(5_000):
+        for field, text in zip(fields, texts, strict=True):
             if text:
-                yield Written(item, row, author, field, text, ruling or "")
+                yield Written(pk, item, row, names[author], field, text, ruling or "")
 
 
 def soft_corpus(task: Kind, estimates: dict[Any, UnitEstimate]) -> Corpus:
-    """Units by id, for a kind with classes. One scored before a class was added counts as certain."""
+    """Units by id, for a kind with classes. A score older than a class counts as certain."""
     classes = task.classes or ()
     table = [
         unit.probabilities

@@ -1,12 +1,15 @@
 """The check of a corpus against its random sample."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from django.db.models import Q
 
 from annoplatform.analysis.estimates import Estimate
 from annoplatform.analysis.gold_sample import SampleCheck, check_sample, unit_share
+from annoplatform.formats.report import counted
 from annoplatform.kinds.base import UnitEstimate
+from annoplatform.plots.panels import Stat
+from annoplatform.plots.statements import in_ten, percent, rate
 from tasks.models import Answer, Item, Project, Ruling, SampledItem
 from tasks.reports.crowd import crowd_estimates
 
@@ -104,3 +107,22 @@ def _prevalence(project: Project, gold: dict[Item, list[str]]) -> dict[str, Esti
         )
         for name in (classes if labels else ())
     }
+
+
+def sample_stats(report: SampleReport) -> list[Stat]:
+    stats = []
+    if check := report.check:
+        sentence = (
+            f"The corpus is right on {check.right:,} of {counted(check.size, 'sampled label')}."
+        )
+        if check.claimed_accuracy is not None:
+            verdict = "more than" if check.overconfident else "no more than"
+            sentence += (
+                f" The model claims {percent(check.claimed_accuracy)} for them, which is {verdict} "
+                "the sample allows."
+            )
+        stats.append(rate("Accuracy", asdict(check.accuracy), sentence))
+    for name, share in report.prevalence.items():
+        sentence = f"By the sample alone, {in_ten(share.mean)} are truly “{name}”."
+        stats.append(rate(f"Prevalence of “{name}”", asdict(share), sentence))
+    return stats

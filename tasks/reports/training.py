@@ -8,6 +8,7 @@ from annoplatform.analysis import draw_corpora, folds, split
 from annoplatform.errors import InputError
 from annoplatform.kinds.unit_labels import labels_whole_items, unit_titles
 from tasks.models import Project
+from tasks.reports import written_texts
 from tasks.reports.corpus import all_texts, scored_items, soft_corpus
 
 Table = tuple[list[str], Iterator[Sequence[Any]]]
@@ -96,12 +97,16 @@ def _written_table(project: Project, division: Division) -> Table:
         for text in texts
     ]
     places = division.apply([text.field for text in texts], groups)
+    judged = written_texts.texts(project).values_list("answer", "field", "verdict")
+    verdicts = {(answer, field): verdict for answer, field, verdict in judged}
     rows = (
-        [text.item, text.author, text.field, text.text, text.ruling, *place]
+        [text.item, text.author, text.field, text.text]
+        + [verdicts.get((text.answer, text.field), "waiting"), text.ruling, *place]
         + [text.row.get(column, "") for column in project.columns]
         for text, place in zip(texts, places, strict=True)
     )
-    return _header(["item", "author", "label", "text", "ruling", "split", "fold"], project), rows
+    own = ["item", "author", "label", "text", "verdict", "ruling", "split", "fold"]
+    return _header(own, project), rows
 
 
 def _header(own: list[str], project: Project) -> list[str]:

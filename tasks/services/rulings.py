@@ -39,7 +39,7 @@ def rule(
         labels = clean_unit_labels(project.task, item.data, labels)
     if not is_storable(note) or len(note) > _LONGEST_NOTE:
         raise InputError(f"The reason must be text of at most {_LONGEST_NOTE:,} characters.")
-    old_example = _withdraw(item)
+    old_example = _withdraw(project, item)
     score = ItemScore.objects.filter(item=item).values(*ItemScore.RULED_FIELDS).first()
     ruling = Ruling(
         item=item,
@@ -66,7 +66,7 @@ def undo(item: Item, *, actor: User) -> None:
     """Put back the item's gold, quota, score and reports. Undoing twice is harmless."""
     project, item = _lock(item)
     if Ruling.objects.filter(item=item).exists():
-        examples.exchange(project, _withdraw(item), "", actor=actor)
+        examples.exchange(project, _withdraw(project, item), "", actor=actor)
         audit_log.record(actor, "undid ruling", item.name, project=project)
 
 
@@ -87,7 +87,7 @@ def _lock(item: Item) -> tuple[Project, Item]:
     return project, locks.items([item.pk]).get()
 
 
-def _withdraw(item: Item) -> str:
+def _withdraw(project: Project, item: Item) -> str:
     """Take back the item's ruling, if it has one, and return the example that it made."""
     ruling = Ruling.objects.filter(item=item).first()
     if ruling is None:
@@ -97,7 +97,8 @@ def _withdraw(item: Item) -> str:
         score.update(ruled=False, fingerprint=0, **before["score"])
     else:
         score.delete()
-    _set(item, gold=before["gold"], wanted=before["wanted"])
+    # The project's quota may have changed meanwhile. An item that had none still has none.
+    _set(item, gold=before["gold"], wanted=before["wanted"] and project.starting_labels)
     item.problem_reports.filter(resolved_at=ruling.created_at).update(resolved_at=None)
     ruling.delete()
     return ruling.example

@@ -9,6 +9,7 @@ from django.urls import NoReverseMatch, reverse
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
+from annoplatform.plots import statements
 from tasks.models import Project
 from tasks.views import navigation
 
@@ -38,6 +39,12 @@ def money(amount: Decimal | int | str, currency: str) -> str:
 @register.filter
 def percent(share: float | None, decimals: int = 0) -> str:
     return f"{share:.{decimals}%}" if isinstance(share, int | float) else "–"
+
+
+@register.filter
+def confidence(probability: float | None) -> str:
+    """A percentage that is never rounded up to certainty."""
+    return statements.percent(probability if isinstance(probability, int | float) else None)
 
 
 @register.simple_tag(takes_context=True)

@@ -1,0 +1,41 @@
+// A key does what the control that carries it in `aria-keyshortcuts` would do.
+const TYPED = "textarea, select, input:not([type=checkbox])";
+let leaving = false;
+
+document.addEventListener("keydown", (event) => {
+  if (event.altKey || event.repeat || event.isComposing) return;
+  const { key, target } = event;
+  const typing = target.matches(TYPED);
+  if (typing && key === "Escape") return target.blur();
+  const forced = key === "Enter" && (event.ctrlKey || event.metaKey);
+  if (!forced && (typing || event.ctrlKey || event.metaKey)) return;
+  if (!forced && key === "Enter" && target.matches("a, button, summary")) return;
+  const name = key.length === 1 ? key.toUpperCase() : key;
+  const control = document.querySelector(`[aria-keyshortcuts~="${CSS.escape(name)}"]`);
+  if (!control) return;
+  event.preventDefault();
+  // A key pressed before the next item shows would otherwise act on this one again.
+  if (leaving) return;
+  if (control.matches(TYPED)) control.focus();
+  else control.click();
+});
+
+// In a text field, Enter would press the form's first button, whichever label that gives.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.target.name !== "note" || event.defaultPrevented) return;
+  event.preventDefault();
+  event.target.blur();
+});
+
+document.addEventListener("submit", (event) => {
+  leaving = !event.defaultPrevented && event.target.method === "post";
+});
+addEventListener("pageshow", () => { leaving = false; });
+
+// A page that waits for a job reloads when the result is in, unless its form is being filled.
+const waiting = document.querySelector("[data-waiting]");
+if (waiting) {
+  let edited = false;
+  document.addEventListener("input", () => { edited = true; });
+  setInterval(() => edited || location.replace(location.href), 2500);
+}
