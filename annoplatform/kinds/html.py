@@ -91,8 +91,8 @@ class Html(Kind):
                 raise InputError(message, field="hosts")
 
     def named_columns(self) -> dict[str, str]:
-        used = dict.fromkeys(required_columns(self.config["template"]), "template")
-        return used | super().named_columns()
+        used = [name for name in required_columns(self.config["template"]) if name.lower() != "id"]
+        return dict.fromkeys(used, "template") | super().named_columns()
 
     @property
     def classes(self) -> tuple[str, ...] | None:
@@ -117,8 +117,10 @@ class Html(Kind):
         used = {placeholder.column for placeholder in placeholders(self.config["template"])}
         return [column for column in row if column in used]
 
-    def render(self, row: Row) -> str:
-        return fill(self.config["template"], row, self.config["html_columns"])
+    def render(self, row: Row, item_id: str) -> str:
+        """The id is stored apart from the other columns, yet templates use it like one."""
+        ids = dict.fromkeys(("id", "Id", "ID"), item_id)
+        return fill(self.config["template"], {**ids, **row}, self.config["html_columns"])
 
     def units(self, row: Row) -> list[str]:
         return list(self.scored) or [""]

@@ -23,7 +23,7 @@ export default function (ui) {
       ui.point(item);
       set(field.value === original ? "" : original);
     } });
-    const node = el("div", { class: long ? "row long" : "row" },
+    const node = el("div", { class: long ? "row long" : "row", "data-item": item.id },
       el("div", {}, el("label", { for: id, dir: "auto" }, original), ui.columns(item)), field, button);
     function draw(value) {
       if (field.value !== value) field.value = value;

@@ -16,7 +16,8 @@ export default function (ui) {
       },
     });
     const picture = el("label", { class: "tile" }, ui.cell(item, item.view.column), box, ui.hint(position));
-    const node = el("div", { class: ui.isSkipped(item) && "skipped" }, picture, ui.columns(item));
+    const node = el("div", { class: ui.isSkipped(item) && "skipped", "data-item": item.id },
+      picture, ui.columns(item));
     boxes.push(box);
     return node;
   }

@@ -19,14 +19,16 @@ const SAVE_STATES = {
   refused: "Kept on this device",
 };
 const HOT_KEYS = "1234567890abcdefghjklmnopqrtuvwxy"; // not i, s or z: the page has those
-let hit, widget, index, history, mode, arrived;
+let hit, widget, index, history, mode, arrived, seenAll;
 
 const current = () => hit.items[index];
 const onScreen = () => (mode !== "work" ? [] : widget.sheet ? hit.items : [current()]);
 const valueOf = (item) => hit.draft(item)?.value ?? widget.initial?.(item);
 const prefers = (name) =>
   device.get(name) ?? (name === "shortcuts" || hit.items.length === 1);
+const atBottom = () => ui.stage.scrollHeight - ui.stage.scrollTop - ui.stage.clientHeight < 44;
 const say = (text = "") => { $("problem").textContent = text; };
+const notice = ({ level, text }) => el("p", { class: `notice ${level}`, dir: "auto" }, text);
 const explain = ({ data, passing }) =>
   passing ? "There is no connection. Please try again." : data.error?.message ?? "Please reload the page.";
 
@@ -118,7 +120,7 @@ function show(position) {
 function start(assignment, begun) {
   const onState = (state) => { $("saved").textContent = SAVE_STATES[state]; };
   hit = assignment.id ? new Hit(assignment, page, onState, begun) : new Practice(assignment);
-  history = [];
+  [history, seenAll] = [[], false];
   arrived = performance.now();
   mode = assignment === page.sample && !page.practice ? "offer" : "work";
   $("purpose").textContent = page.purposes[assignment.purpose] ?? "";
@@ -133,6 +135,11 @@ function next() {
   if (mode === "review") return submit();
   if (mode === "feedback") return advance();
   if (mode !== "work" || widget.step?.(1)) return;
+  // An untouched row is an answer, so none may go in unseen.
+  if (widget.sheet && !seenAll && !atBottom()) {
+    ui.stage.scrollBy(0, ui.stage.clientHeight * 0.8);
+    return say("There is more below.");
+  }
   for (const item of onScreen().filter((each) => !ui.isSkipped(each))) {
     const value = valueOf(item);
     const missing = value == null ? "Answer this item, or skip it." : widget.check?.(value);
@@ -149,10 +156,11 @@ async function conclude() {
   const answers = answered.map((item) => hit.draft(item));
   const reply = await request(`${page.url}feedback/`, { answers });
   if (!reply.ok) return advance();
-  $("feedback").replaceChildren(...reply.data.feedback.map(({ item, level, text }) => {
-    const place = widget.sheet && `${hit.items.findIndex(({ id }) => id === item) + 1}. `;
-    return el("p", { class: `notice ${level}`, dir: "auto" }, place, text);
-  }));
+  const marks = reply.data.feedback;
+  const wrong = marks.filter(({ level }) => level !== "success");
+  const tally = { level: "info", text: `${marks.length - wrong.length} of ${marks.length} right.` };
+  for (const mark of wrong) ui.stage.querySelector(`[data-item="${mark.item}"]`)?.append(notice(mark));
+  $("feedback").replaceChildren(...(widget.sheet ? [tally] : marks).map(notice));
   setMode("feedback");
   $("next").focus();
 }
@@ -194,12 +202,16 @@ async function submit() {
   if (!reply.data.next) return location.reload();
   document.activeElement.blur();
   start(reply.data.next, false);
+  refresh();
+}
+
+async function refresh() {
   const { ok, data } = await request(`${page.url}status/`);
   if (!ok) return;
+  if (data.edition !== page.edition) return location.reload();
   $("earned").textContent = data.earned;
   $("reward").textContent = data.reward;
-  $("notices").replaceChildren(
-    ...data.notices.map(([level, text]) => el("p", { class: `notice ${level}` }, text)));
+  $("notices").replaceChildren(...data.notices.map(([level, text]) => notice({ level, text })));
 }
 
 function offer(reason) {
@@ -215,6 +227,7 @@ async function accept() {
   if (!reply.ok) return say(explain(reply));
   $("accept").blur();
   start(reply.data, true);
+  refresh();
 }
 
 function back() {
@@ -305,6 +318,7 @@ $("back").hidden = Boolean(widget.sheet);
 $("auto-submit").hidden = !widget.instant;
 const buttons = { next, back, undo, skip, accept, report, return: giveBack, instructions: help };
 for (const [id, action] of Object.entries(buttons)) $(id).onclick = () => action();
+ui.stage.onscroll = () => { seenAll ||= atBottom(); };
 addEventListener("keydown", onKey);
 for (const name of ["pointerdown", "pointermove", "keydown", "wheel"]) {
   addEventListener(name, ui.touch, { capture: true, passive: true });

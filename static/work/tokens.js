@@ -92,6 +92,8 @@ export default function (ui) {
     initial: () => Object.fromEntries(types.map((type) => [type, []])),
     hasMore: () => pass < types.length - 1,
     show(shown, given) {
+      // Next stays near short texts. The first item decides, so that the button never moves.
+      if (!item) ui.stage.closest("main").classList.toggle("short", shown.view.tokens.length < 60);
       if (shown !== item) pass = 0;
       [item, value] = [shown, given];
       draw();

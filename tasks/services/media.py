@@ -99,9 +99,8 @@ def _check_sizes(entries: dict[str, zipfile.ZipInfo], folder: Path) -> None:
     total = sum(entry.file_size for entry in entries.values())
     room = min(MAX_ZIP_BYTES, shutil.disk_usage(folder).free // 2)
     if total > room:
-        raise _refusal(
-            f"The zip unpacks to {total // MEGABYTE:,} MB, and the limit is {room // MEGABYTE:,} MB."
-        )
+        size, limit = total // MEGABYTE, room // MEGABYTE
+        raise _refusal(f"The zip unpacks to {size:,} MB, and the limit is {limit:,} MB.")
 
 
 def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:

@@ -23,10 +23,11 @@ def forward_texts() -> int:
 
 
 def forward(project: Project) -> int:
-    waiting = project.answers.filter(
-        ~Exists(WrittenText.objects.filter(answer=OuterRef("pk"))),
-        purpose__in=[Answer.Purpose.WORK, Answer.Purpose.SURPLUS, Answer.Purpose.UPLOADED],
-    ).exclude(labels=[None] * len(project.config["fields"]))
+    waiting = (
+        project.answers.filter(~Exists(WrittenText.objects.filter(answer=OuterRef("pk"))))
+        .exclude(purpose=Answer.Purpose.TEST)
+        .exclude(labels=[None] * len(project.config["fields"]))
+    )
     if not waiting.exists():
         return 0
     with transaction.atomic():

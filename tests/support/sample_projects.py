@@ -1,6 +1,7 @@
 """The sample project of each kind, stored through the real services."""
 
 from annoplatform.kinds.samples import samples
+from tasks.services import projects
 from tasks.services.media import store_zip
 from tests.support.making import make_project
 
@@ -22,3 +23,9 @@ def make_sample_project(name, *, items=6, gold=False, **fields):
     if sample.media:
         store_zip(project, sample.media_zip())
     return project, sample
+
+
+def set_up_onboarding(project, **fields):
+    """Give a draft its training or test, and publish it."""
+    projects.update_project(project, actor=project.owner, **fields)
+    projects.publish(project, actor=project.owner)

@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+import zlib
 from typing import Any
 
 from csp.constants import SELF
@@ -77,7 +78,7 @@ def consent(request: HttpRequest, worker: Worker) -> HttpResponse:
 @never_cache
 def status(request: HttpRequest, worker: Worker) -> HttpResponse:
     """Asked for after a submit, and by a waiting worker, so that the submit itself stays quick."""
-    summary = standing.summary(worker)
+    summary = standing.summary(worker) | {"edition": _edition(worker.project)}
     if "waiting" in request.GET:
         rest = standing.rest(worker)
         summary["rest"] = rest and rest.code
@@ -105,7 +106,14 @@ def _page_data(project: Project) -> dict[str, Any]:
         "time_limit": project.time_limit_seconds,
         "rtl": _runs_right_to_left(project.question),
         "purposes": _PURPOSES,
+        "edition": _edition(project),
     }
+
+
+def _edition(project: Project) -> int:
+    """Changes whenever a page that has stayed open would show the task as it no longer is."""
+    task = [project.question, project.instructions, project.config, project.shown_columns]
+    return zlib.crc32(json.dumps([*task, project.time_limit_seconds], sort_keys=True).encode())
 
 
 def _sample(project: Project, *, whole_hit: bool) -> dict[str, Any]:

@@ -60,7 +60,7 @@ def frame_address(request: HttpRequest, project_id: int, handle: int) -> HttpRes
 def template(request: HttpRequest, token: str) -> HttpResponse:
     item, _ = _open(token)
     task = Html(item.project.config)
-    page = as_page(task.render(item.data), script=_bridge())
+    page = as_page(task.render(item.data, item.name), script=_bridge())
     return _sandboxed(request, HttpResponse(page), token, task.config["hosts"])
 
 

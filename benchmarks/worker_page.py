@@ -1,0 +1,157 @@
+"""The worker's page of every kind: its weight, its delays, its targets and axe's findings.
+
+python benchmarks/worker_page.py
+
+Runs `annoplatform serve` on loopback with a throwaway SQLite database, and drives Chromium at
+390 pixels. A delay runs from the click to the first frame drawn after the page has changed.
+"""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import django
+import httpx
+from playwright.sync_api import Browser, Page, sync_playwright
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+HITS, ITEMS_PER_HIT = 3, 3
+COLUMNS = (
+    "page",
+    "KB",
+    "requests",
+    "next item, ms: median (worst)",
+    "submit to next HIT, ms: median",
+    "smallest target, px",
+    "axe violations",
+)
+LOADED = """() => [...performance.getEntriesByType("navigation"),
+  ...performance.getEntriesByType("resource")].filter(({ name }) => !name.includes("/media/"))
+  .map((entry) => entry.decodedBodySize)"""
+SMALLEST = """() => Math.min(...[...document.querySelectorAll("a, button, input, textarea")]
+  .filter((node) => node.checkVisibility()).map((node) => node.getBoundingClientRect())
+  .flatMap(({ width, height }) => [width, height]))"""
+TIME_CLICK = """async (node) => {
+  await new Promise((resume) => setTimeout(resume, 50 + Math.random() * 17));
+  const start = performance.now();
+  node.click();
+  while (document.body.dataset.mode === "busy") await new Promise((resume) => setTimeout(resume));
+  await new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
+  return performance.now() - start;
+}"""
+
+
+@contextmanager
+def server(folder: str) -> Iterator[str]:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    url = f"http://127.0.0.1:{port}"
+    command = [sys.executable, "-m", "annoplatform.cli", "serve", "--data", folder]
+    process = subprocess.Popen([*command, "--port", str(port)], stdout=subprocess.DEVNULL)
+    try:
+        while process.poll() is None:
+            try:
+                httpx.get(f"{url}/healthz", trust_env=False).raise_for_status()
+                break
+            except httpx.HTTPError:
+                time.sleep(0.3)
+        yield url
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def open_held_hit(browser: Browser, url: str, project: Any) -> Page:
+    """A cold load, with nothing cached, of a worker who holds a HIT."""
+    from tasks.services import claiming
+    from tests.support.making import make_worker, signed_in
+
+    worker = make_worker(project)
+    claiming.claim(worker)
+    context = browser.new_context(viewport={"width": 390, "height": 844})
+    session = signed_in(worker.user).cookies["sessionid"].value
+    context.add_cookies([{"name": "sessionid", "value": session, "url": url}])
+    page = context.new_page()
+    page.goto(f"{url}/work/{project.pk}/")
+    page.wait_for_selector("[data-mode=work]")
+    return page
+
+
+def finish_item(page: Page, kind: str) -> tuple[bool, float]:
+    """Time the click that ends what is on screen. Returns whether it submitted, and the delay."""
+    if kind == "choice" and page.locator("#dock").is_visible():
+        return False, page.locator("#dock button").first.evaluate(TIME_CLICK)
+    for control in page.locator("#dock textarea").all():
+        control.fill("three more words")
+    for control in page.locator(".scale button:first-child").all():
+        control.click()
+    submits = page.inner_text("#next") == "Submit HIT"
+    return submits, page.locator("#next").evaluate(TIME_CLICK)
+
+
+def measure(page: Page, name: str, kind: str) -> list[str]:
+    from tests.support.chromium import axe_violations
+
+    sizes, smallest = page.evaluate(LOADED), page.evaluate(SMALLEST)
+    moves: list[float] = []
+    submits: list[float] = []
+    while len(submits) < HITS:
+        submitted, delay = finish_item(page, kind)
+        (submits if submitted else moves).append(delay)
+    moving = f"{median(moves):.0f} ({max(moves):.0f})" if moves else "all on one screen"
+    weight = [f"{sum(sizes) / 1000:.1f}", str(len(sizes))]
+    violations = str(len(axe_violations(page)))
+    return [name, *weight, moving, f"{median(submits):.0f}", f"{smallest:.0f}", violations]
+
+
+def projects() -> Iterator[tuple[str, Any]]:
+    from tests.support.making import make_project
+    from tests.support.sample_projects import SAMPLES, make_sample_project
+
+    size = {"items": (HITS + 1) * ITEMS_PER_HIT, "items_per_hit": ITEMS_PER_HIT}
+    for name, sample in SAMPLES.items():
+        if sample.kind != "html":
+            yield f"`{sample.kind}`: {name}", make_sample_project(name, **size)[0]
+    words = " ".join(row["text"] for row in SAMPLES["Person names"].rows).split()
+    rows = [{"text": " ".join(words[n : n + 400])} for n in range(size["items"])]
+    long = size | {"items": rows, "kind": "tokens", "config": {"tokenised": True}}
+    yield "`tokens`: 400 an item", make_project(**long)
+
+
+def main() -> None:
+    folder = tempfile.mkdtemp(prefix="anno-page-")
+    for name in ("DATABASE_URL", "REDIS_URL", "ANNO_URL"):
+        os.environ.pop(name, None)
+    os.environ |= {"ANNO_DATA": folder, "DJANGO_SETTINGS_MODULE": "annoplatform.settings"}
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"  # Playwright keeps an event loop running
+    from tests.support.chromium import QUIET, find_chromium
+
+    print(f"| {' | '.join(COLUMNS)} |\n|{'---|' * len(COLUMNS)}")
+    with server(folder) as url, sync_playwright() as playwright:
+        django.setup()
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+        for name, project in projects():
+            page = open_held_hit(browser, url, project)
+            print(f"| {' | '.join(measure(page, name, project.kind))} |", flush=True)
+            if "400" in name:
+                ticks = [
+                    page.locator(".token input").nth(n).evaluate(TIME_CLICK) for n in range(20)
+                ]
+                print(f"\nTicking one of 400 tokens: median {median(ticks):.0f} ms.")
+            page.context.close()
+    shutil.rmtree(folder)
+
+
+if __name__ == "__main__":
+    main()

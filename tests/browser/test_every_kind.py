@@ -1,0 +1,59 @@
+import pytest
+
+from tests.support.chromium import axe_violations
+from tests.support.sample_projects import SAMPLES, make_sample_project
+from tests.support.working import (
+    OVERFLOWS,
+    SMALL_TARGETS,
+    held_items,
+    press,
+    start_work,
+    type_answer,
+    wait_for_work,
+    wait_until_finished,
+    wait_until_saved,
+)
+
+pytestmark = pytest.mark.browser
+
+LOADED = """() => [...performance.getEntriesByType("navigation"),
+  ...performance.getEntriesByType("resource")].filter(({ name }) => !name.includes("/media/"))
+  .map((entry) => entry.decodedBodySize)"""
+CONTROLS = """() => [...document.querySelectorAll("#dock :is(button, input, textarea), #next")]
+  .map((node) => JSON.stringify(node.getBoundingClientRect()))"""
+
+
+@pytest.mark.parametrize("name", [name for name in SAMPLES if SAMPLES[name].kind != "html"])
+def test_a_hit_is_accessible_light_and_done_by_keyboard_across_a_reload(open_page, name):
+    project, sample = make_sample_project(name, items=3)
+    page, worker = start_work(open_page, project, 390, color_scheme="dark")
+    values = [sample.truth[item.name] for item in held_items(worker)]
+    controls = page.evaluate(CONTROLS)
+
+    type_answer(page, project.task, values[0], 0)
+    assert page.evaluate(CONTROLS) == controls
+    assert page.evaluate(SMALL_TARGETS) == []
+    assert not page.evaluate(OVERFLOWS)
+    assert page.locator("#next").bounding_box()["y"] > 700  # under the thumb
+    assert axe_violations(page) == []
+
+    wait_until_saved(page)
+    page.evaluate("localStorage.clear()")  # as on another device
+    page.set_viewport_size({"width": 1280, "height": 844})
+    page.reload()
+    wait_for_work(page)
+    sizes = page.evaluate(LOADED)
+    assert len(sizes) <= 6
+    assert 20_000 < sum(sizes) <= 60_000
+    assert page.evaluate(SMALL_TARGETS) == []
+    page.wait_for_function("() => [...document.images].every((image) => image.naturalWidth)")
+    assert "Could not load" not in page.inner_text("#stage")
+
+    for position in (1, 2):
+        type_answer(page, project.task, values[position], position)
+    if project.kind in ("choice", "correction", "image-grid"):
+        press(page, "Enter")
+    wait_until_finished(page)
+    stored = {answer.item.name: answer.value for answer in worker.answers.all()}
+    assert stored == {name: sample.truth[name] for name in ("1", "2", "3")}
+    assert all(answer.seconds > 0 for answer in worker.answers.all())

@@ -1,0 +1,100 @@
+"""Driving the worker's page in a browser, by keyboard alone."""
+
+from playwright.sync_api import expect
+
+from tests.support.making import make_worker
+
+SMALL_TARGETS = """() => [...document.querySelectorAll("a, button, input, textarea, select, audio")]
+  .filter((node) => node.checkVisibility())
+  .map((node) => [node.outerHTML.slice(0, 80), node.getBoundingClientRect()])
+  .filter(([, box]) => box.width < 43.99 || box.height < 43.99)
+  .map(([html]) => html)"""
+OVERFLOWS = """() => [document.documentElement, ...document.querySelectorAll("#stage, #dock")]
+  .some((node) => node.scrollWidth > node.clientWidth)"""
+
+
+def start_work(open_page, project, width=1280, **options):
+    """Open the page as a new worker and accept a HIT. Returns (page, worker)."""
+    worker = make_worker(project)
+    page = open_page(worker.user, f"/work/{project.pk}/", width, **options)
+    page.get_by_role("button", name="Accept HIT").press("Enter")
+    wait_for_work(page)
+    return page, worker
+
+
+def wait_for_work(page):
+    page.wait_for_selector("[data-mode=work]")
+
+
+def wait_until_saved(page):
+    expect(page.locator("#saved")).to_have_text("All saved")
+
+
+def wait_until_finished(page):
+    expect(page.get_by_role("heading", level=1)).to_have_text("You have finished", timeout=20_000)
+
+
+def held_items(worker):
+    slots = worker.assignments.get(status="open").slots
+    return [worker.project.items.get(pk=slot["item"]) for slot in slots]
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(str(key))
+
+
+def _choice(page, task, value, position):
+    press(page, task.classes.index(value) + 1)
+
+
+def _checklist(page, task, value, position):
+    press(page, *(task.boxes.index(box) + 1 for box in value), "Enter")
+
+
+def _tokens(page, task, value, position):
+    for name in task.types:
+        at = 0
+        for token in value[name]:
+            press(page, *["ArrowRight"] * (token - at), "Space")
+            at = token
+        press(page, "Enter")
+
+
+def _correction(page, task, value, position):
+    page.locator(f"#row-{position}").focus()
+    press(page, "Control+a", "Delete")
+    page.keyboard.insert_text(value)
+    press(page, "Enter")
+
+
+def _rating(page, task, value, position):
+    press(page, *value.values(), "Enter")
+
+
+def _image_grid(page, task, value, position):
+    if value == "yes":
+        press(page, position + 1)
+
+
+def _typed(page, task, value, position):
+    for text in value.get("texts", value).values():
+        page.keyboard.insert_text(text)
+        press(page, "Enter")
+
+
+_KEYS = {
+    "choice": _choice,
+    "checklist": _checklist,
+    "tokens": _tokens,
+    "correction": _correction,
+    "rating": _rating,
+    "image-grid": _image_grid,
+    "transcription": _typed,
+    "writing": _typed,
+}
+
+
+def type_answer(page, task, value, position):
+    """Answer the item at this place in the HIT."""
+    _KEYS[task.name](page, task, value, position)

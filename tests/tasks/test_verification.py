@@ -1,0 +1,77 @@
+import csv
+import io
+
+from tasks.reports import written_texts
+from tasks.services import claiming, joining, projects, verification
+from tests.support.making import do_hit, make_project, make_worker, score, signed_in
+
+STORY = "The cat sat down."
+GOOD = {"right": "It fell fast asleep.", "wrong": "It flew to the moon."}
+
+
+def writing_project(**config):
+    rows = [{"id": "s1", "story": STORY}]
+    return make_project(kind="writing", config=config, items=rows)
+
+
+def open_judging(project):
+    verification.forward_texts()
+    judging = verification.judging_project(project)
+    assert judging.status == "draft"
+    projects.publish(judging, actor=project.owner)
+    return judging
+
+
+def test_only_texts_that_the_judges_recognise_are_exported():
+    project = writing_project(fields=["right", "wrong"])
+    do_hit(make_worker(project), GOOD)
+    do_hit(make_worker(project), {"right": "Buy cheap watches now.", "wrong": "It began to bark."})
+    judging, client = open_judging(project), signed_in(project.owner)
+    assert (verification.forward_texts(), judging.items.count()) == (0, 4)
+
+    def exported():
+        content = client.get(f"/projects/{project.pk}/texts/verified.csv").getvalue()
+        rows = csv.DictReader(io.StringIO(content.decode("utf-8-sig")))
+        return [(row["item"], row["story"], row["label"], row["text"]) for row in rows]
+
+    def judge(item):
+        text = item.data["written text"]
+        return "none of these" if "watches" in text else "right" if "asleep" in text else "wrong"
+
+    for _ in range(3):
+        assert exported() == []
+        do_hit(make_worker(judging), judge)
+        score()
+    kept = [*GOOD.items(), ("wrong", "It began to bark.")]
+    assert exported() == [("s1", STORY, label, text) for label, text in kept]
+    assert [(row["verified"], row["failed"]) for row in written_texts.by_writer(project)] == [
+        (2, 0),
+        (1, 1),
+    ]
+    failed = client.get(f"/projects/{project.pk}/texts/?show=failed").text
+    assert ("watches" in failed, "asleep" in failed) == (True, False)
+
+
+def test_nobody_judges_their_own_text():
+    project = writing_project()
+    writer = make_worker(project)
+    do_hit(writer, "My very own text.")
+    do_hit(make_worker(project), "Another person's text.")
+    claim = claiming.claim(joining.worker_for(open_judging(project), writer.user))
+    assert [item.data["written text"] for item in claim.items] == ["Another person's text."]
+
+
+def test_repeated_copied_and_pasted_texts_are_flagged():
+    project = writing_project(fields=["right", "wrong"])
+    do_hit(make_worker(project), {"texts": GOOD, "pasted": {"wrong": 12}})
+    do_hit(make_worker(project), {"right": "it fell FAST asleep", "wrong": STORY})
+    verification.forward_texts()
+    flags = [written_texts.flags(text) for text in written_texts.texts(project)]
+    assert flags == [[], ["pasted"], ["repeated"], ["copies the prompt"]]
+
+
+def test_the_requesters_own_texts_become_the_judges_gold():
+    rows = [{"story": STORY, "gold": "|".join(GOOD.values())}, {"story": "It rained."}]
+    project = make_project(kind="writing", config={"fields": list(GOOD)}, items=rows)
+    known = verification.judging_project(project).items.all()
+    assert {item.gold[0]: item.data["written text"] for item in known} == GOOD
