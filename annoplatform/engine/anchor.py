@@ -6,12 +6,16 @@ model then drifts to calling every item one class, and every other label a worke
 
 from typing import NamedTuple, Self
 
+import numpy as np
+from scipy.special import logit
+
 from annoplatform.engine import em
 from annoplatform.engine.arrays import Floats, normalize
 from annoplatform.engine.pool import Pool, assumed_pool, improve_pool
 from annoplatform.engine.problem import Problem
 
 _MOST_AMPLE_ITEMS = 30
+_SKILL_LABELS = 20.0  # with this many, half of a worker's lead over the pool is believed
 
 
 class Anchor(NamedTuple):
@@ -49,3 +53,17 @@ class Anchor(NamedTuple):
         assumed = assumed or assumed_pool(len(pool.scale))
         mean, scale = improve_pool(pool, counts, assumed)
         return Pool(normalize(mean + self.unchecked * assumed.mean), scale)
+
+    def priors_by_skill(self, pool: Pool, counts: Floats) -> Floats:
+        """The pool's prior counts for each worker, moved by how they do on all classes together.
+
+        With few labels of each class, being good at the others is the best hint. Unchecked labels
+        give no such hint. counts and the result: (workers, true class, given label).
+        """
+        sizes = counts.sum(axis=2)
+        total = sizes.sum(axis=1)
+        usual = ((sizes @ pool.mean.diagonal() + 1e-3) / (total + 2e-3)).clip(1e-6, 1 - 1e-6)
+        own = (np.einsum("wkk->w", counts) + _SKILL_LABELS * usual) / (total + _SKILL_LABELS)
+        odds = np.exp((logit(own) - logit(usual)) * (1 - self.unchecked))
+        tilt = np.where(np.eye(len(pool.scale)), odds[:, None, None], 1)
+        return normalize(pool.mean * tilt) * pool.scale[:, None]

@@ -102,7 +102,9 @@ def _sample_items(
     kept, sample = np.flatnonzero(keep), labels.select(keep[labels.item_index])
     position = (np.cumsum(keep) - 1).astype(np.int32)
     sample = replace(sample, items=labels.items[kept], item_index=position[sample.item_index])
-    return sample, {name: [column[at] for at in kept] for name, column in item_data.items()}
+    return sample, {
+        name: [column[at] for at in kept.tolist()] for name, column in item_data.items()
+    }
 
 
 def _choose_hidden(labels: Labels, gold: Mapping[Any, Any], rng: np.random.Generator) -> Bools:

@@ -18,6 +18,7 @@ from scipy.special import expit, log_expit, logit, logsumexp
 from annoplatform.engine import em, summaries
 from annoplatform.engine.anchor import Anchor
 from annoplatform.engine.arrays import Floats, normalize, safe_log, softmax
+from annoplatform.engine.models import hierarchical
 from annoplatform.engine.models._covariate_design import Design, choose_design, saved_design
 from annoplatform.engine.parameters import Parameters
 from annoplatform.engine.problem import Problem
@@ -90,7 +91,10 @@ class _Model:
         self.problem, self.design = problem, design
         self.record = em.trusted_counts(problem)
         anchor = Anchor.of(problem)
-        self.votes = design.by_profile @ anchor.votes
+        # Item columns give a rare class room to turn into "the hard items of a common class". So
+        # the classes' shares are drawn towards those of a fit without columns.
+        self.plain = hierarchical.fast_fit(replace(problem, progress=None)).state.posterior
+        self.votes = design.by_profile @ (anchor.votes + self.plain)
         precision = np.append(_INTERCEPT_SD, np.full(design.rows.shape[1] - 1, _EFFECT_SD)) ** -2.0
         # Labels that nothing checks must not move the accuracy from what is assumed.
         precision += anchor.unchecked**2 * len(problem.labels) / 10
@@ -115,7 +119,7 @@ class _Model:
         fixed = np.tile(self.regression.prior_mean, (n_classes, 1))
         effects = MixedEffects(fixed, np.zeros((n_workers, n_classes)))
         weights = np.zeros((self.design.profiles.shape[1], n_classes))
-        return _State(em.vote_shares(problem), effects, self.assumed, self.record, weights)
+        return _State(self.plain, effects, self.assumed, self.record, weights)
 
     def step(self, last: _State, rng: np.random.Generator | None = None) -> tuple[_State, Laplace]:
         """A step of EM; or, given `rng`, a sweep that draws the classes and the effects."""

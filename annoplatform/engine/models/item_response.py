@@ -56,6 +56,7 @@ class _State(NamedTuple):
 
 
 def fit(problem: Problem) -> Fit:
+    em.require_few_classes(problem)
     labels = problem.labels
     if len(labels.classes) != 2:
         raise InputError(

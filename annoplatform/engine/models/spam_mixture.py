@@ -128,7 +128,7 @@ def _findings(result: Fit, rng: np.random.Generator) -> dict[str, Any]:
     error = (workers.accuracy.high - workers.accuracy.low) / 3.92
     accuracy = rng.normal(workers.accuracy.mean, error, shape)
 
-    def average(values: Floats, weights: Floats) -> Interval[float]:
+    def average(values: np.ndarray, weights: np.ndarray) -> Interval[float]:
         weights = np.broadcast_to(weights, shape) + 1e-9  # every worker may be a spammer
         means = np.average(values, axis=1, weights=weights).clip(0, 1)
         return summaries.pick(summaries.draws_interval(means))

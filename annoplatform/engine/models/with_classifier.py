@@ -67,9 +67,7 @@ def fit(problem: Problem, *, columns: str | Iterable[str] | None = None) -> Fit:
     matrix = _weigh(matrix, features, rarity)
     rng = np.random.default_rng(problem.seed)
 
-    posterior, n_classes = em.starting_posterior(problem), len(labels.classes)
-    link = np.append(0, safe_log(Anchor.of(problem).prevalence(posterior)))
-    state = _State(posterior, safe_log(posterior), link, assumed_pool(n_classes))
+    state = _start(problem)
     targets = em.vote_shares(problem)
     for _ in range(_ROUNDS):
         classifier = _train(matrix, targets, informed, rng)
@@ -90,6 +88,15 @@ def rescore(problem: Problem, parameters: Parameters) -> ItemEstimates:
     scores = _log_prior(shared["link"], matrix @ shared["weights"])
     scores += em.log_likelihoods(labels, safe_log(confusion))
     return summaries.item_estimates(labels, problem.clamp(softmax(scores)))
+
+
+def _start(problem: Problem) -> _State:
+    if (warm := problem.warm_start) is not None:
+        posterior, link = rescore(problem, warm).posterior, warm.shared["link"]
+    else:
+        posterior = em.vote_shares(problem)
+        link = np.append(0, safe_log(Anchor.of(problem).prevalence(posterior)))
+    return _State(posterior, safe_log(posterior), link, assumed_pool(posterior.shape[1]))
 
 
 def _raw_matrix(features: Sequence[Feature], table: Columns, n_items: int) -> sparse.csr_array:
@@ -197,7 +204,7 @@ def _fit_workers(problem: Problem, state: _State, scores: Floats) -> em.Outcome[
     def step(state: _State) -> _State:
         counts = em.expected_confusions(problem.labels, state.posterior)
         pool = anchor.improve_pool(state.pool, counts[~problem.trusted])
-        counts += record + pool.counts
+        counts += record + anchor.priors_by_skill(pool, counts)
         evidence = em.log_likelihoods(problem.labels, safe_log(normalize(counts)))
         link = _improve_link(state.link, known_scores, (state.posterior + anchor.votes)[informed])
         posterior = problem.clamp(softmax(evidence + _log_prior(link, scores)))
