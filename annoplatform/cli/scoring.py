@@ -18,6 +18,7 @@ from annoplatform.engine import MODELS, Fit, fit
 from annoplatform.engine.derived.confusions import has_classes
 from annoplatform.errors import InputError
 from annoplatform.formats import write_table
+from annoplatform.formats.draws import write_fit_draws
 from annoplatform.formats.labels import NO_WORKERS
 from annoplatform.formats.report import counted, listed
 from annoplatform.plots import statements
@@ -164,21 +165,13 @@ def _write(
     text = json.dumps(found, indent=2, ensure_ascii=False, allow_nan=False)
     (job.out / "summary.json").write_text(text + "\n", encoding="utf-8")
     if job.draws:
-        _write_draws(job.out / "draws.nc", result)
+        write_fit_draws(job.out / "draws.nc", result)
     if job.report:
         from annoplatform.plots.report import render_report
 
         worker_rows = list(results.rows_of(workers))
         page = render_report(job.title, found | chart_data(result), worker_rows, notes=notes)
         (job.out / "report.html").write_text(page, encoding="utf-8")
-
-
-def _write_draws(path: Path, result: Fit) -> None:
-    from annoplatform.formats import write_draws
-
-    dims = {"prevalence": ["class"], "pool_mean": ["class", "given"], "pool_scale": ["class"]}
-    arrays = {name: getattr(result.draws, name) for name in dims}
-    write_draws(path, arrays, dims=dims, coords={"class": result.classes, "given": result.classes})
 
 
 def _say_summary(job: Job, found: results.Row) -> None:

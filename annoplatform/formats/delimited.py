@@ -56,8 +56,8 @@ class Delimited:
         """Typed by hand as `a, b, c`, where the spaces belong to no cell."""
         rows = _parse(self.sample, self.delimiter)
         header = rows[columns.header_position(rows)][1] if rows else []
-        padded_rows = [row[1].startswith(" ") for _, row in rows if len(row) > 1 and row[1]]
-        return len(header) > 1 and header[1].startswith(" ") and all(padded_rows[-3:])
+        padded = [row[1].startswith(" ") for _, row in rows if len(row) > 1 and row[1]]
+        return len(header) > 1 and header[1].startswith(" ") and 2 * sum(padded) > len(padded)
 
     def _quotes_pair_up(self) -> bool:
         """Many tools write TSV with no quoting, so a text may well start with a quotation mark."""

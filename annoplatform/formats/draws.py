@@ -2,7 +2,20 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from annoplatform.engine import Fit
+
+
+def write_fit_draws(
+    target: str | os.PathLike[str] | IO[bytes], fit: "Fit", **attributes: int
+) -> None:
+    """Write a sampled fit's prevalence, and the pool that its workers are drawn from."""
+    dims = {"prevalence": ["class"], "pool_mean": ["class", "given"], "pool_scale": ["class"]}
+    arrays = {name: getattr(fit.draws, name) for name in dims}
+    coords = {"class": fit.classes, "given": fit.classes}
+    write_draws(target, arrays, dims=dims, coords=coords, attributes=attributes)
 
 
 def write_draws(

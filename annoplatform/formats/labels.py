@@ -1,6 +1,6 @@
 """A file of labels as a stream of records, whatever its format and layout."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from annoplatform.formats.layouts.base import LabelRecord
 from annoplatform.formats.options import ReadOptions
 from annoplatform.formats.source import Source
 from annoplatform.formats.spelling import UNTOUCHED, Spelling, Tally
-from annoplatform.formats.table import read_table
+from annoplatform.formats.table import Table, read_table
 
 NO_WORKERS = (
     "The file names no workers, so nobody can be scored: the plain vote is all that it allows. "
@@ -21,19 +21,12 @@ NO_WORKERS = (
 class LabelFile:
     """Iterate it for its records. The first use reads the file once to settle the spelling."""
 
-    def __init__(self, source: Source, options: ReadOptions) -> None:
-        self.options = options
-        self.table = read_table(source, options)
+    def __init__(self, table: Table) -> None:
+        self.table, self.options = table, table.options
         self.layout = detect_layout(self.table)
 
     def __iter__(self) -> Iterator[LabelRecord]:
-        spelling = self.spelling
-        for record in self.as_written():
-            label = spelling(record.label)
-            if label == record.label and record.gold is None:
-                yield record
-            elif label:
-                yield record._replace(label=label, gold=spelling(record.gold or "") or None)
+        return filter(None, map(self.spelling.apply, self.as_written()))
 
     def as_written(self) -> Iterator[LabelRecord]:
         """One pass, with the labels as the file spells them. Bad rows are raised at its end."""
@@ -62,13 +55,17 @@ class LabelFile:
 
 
 def read_labels(source: Source, options: ReadOptions | None = None) -> LabelFile:
-    return LabelFile(source, options or ReadOptions())
+    return LabelFile(read_table(source, options))
 
 
-def settle(tally: Tally, declared_type: str | None, options: ReadOptions) -> Spelling:
+def settle(
+    tally: Tally, declared_type: str | None, options: ReadOptions, classes: Sequence[str] = ()
+) -> Spelling:
     if declared_type in UNTOUCHED:
         return Spelling(declared_type or "", {}, {}, [])
-    spelling = tally.settle(options)
+    if options.free_text:
+        return Spelling("text", {}, {}, [])
+    spelling = tally.settle(options, classes)
     if declared_type == "number" and spelling.label_type == "choice":
         return replace(spelling, label_type="number")
     return spelling

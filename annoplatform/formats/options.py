@@ -36,7 +36,7 @@ class ReadOptions:
     keep_rejected: bool = _option("Keep the work that was rejected.", default=False)
     keep_spelling: bool = _option("Keep labels such as 'Yes' and 'yes' apart.", default=False)
     free_text: bool = _option(
-        "Keep each label as typed, empty ones too. Set by --model text.", default=False
+        "The labels are texts: keep each as typed, empty ones too.", default=False
     )
     whole_answers: bool = _option("Score a set of ticked boxes as one class.", default=False)
     skip_bad_rows: bool = _option("Leave bad rows out, and read the rest.", default=False)

@@ -63,6 +63,12 @@ class Content:
         return self._file.tell()
 
     @property
+    def share_read(self) -> float:
+        """Roughly how far the pass in hand has got."""
+        position = self._file.tell()
+        return position / max(1, self.size)
+
+    @property
     def suffix(self) -> str:
         return PurePath(self.name).suffix.lower()
 

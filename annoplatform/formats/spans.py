@@ -19,7 +19,16 @@ def dump_spans(spans: Iterable[Span]) -> str:
 
 
 def load_spans(text: str) -> list[Span]:
-    return [Span(**span) for span in json.loads(text)]
+    return [Span(span["start"], span["end"], span["type"]) for span in json.loads(text)]
+
+
+def is_spans(text: str) -> bool:
+    try:
+        spans = load_spans(text)
+        "".join(span.type for span in spans).encode()
+    except (KeyError, RecursionError, TypeError, ValueError):
+        return False
+    return text.startswith("[") and all(type(s.start) is type(s.end) is int for s in spans)
 
 
 def spans_from_tags(tags: Sequence[str], offsets: Offsets) -> list[Span]:

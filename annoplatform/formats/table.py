@@ -39,6 +39,7 @@ class Table:
         self.report = Report()
         self.content = Content(source)
         self.unnamed: set[str] = set()
+        self.questions: list[str] = []  # What a platform's results answer, once they are read.
         self._header: list[str] = []
         self._header_row = 0
         self._kept: list[int] | None = None
@@ -120,7 +121,7 @@ class Table:
         if self.format == "CoNLL":
             return ((s.line, [s.id, s.text]) for s in conll.sentences(self.text))
         if self.format == "plain text":
-            return ((n, [line.rstrip("\r\n")]) for n, line in enumerate(self.text.lines(), 1))
+            return ((n, [line.rstrip(" \t\r\n")]) for n, line in enumerate(self.text.lines(), 1))
         return self._grid
 
     def _open_workbook(self) -> None:

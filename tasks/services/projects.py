@@ -115,7 +115,7 @@ def _set_quota(project: Project) -> None:
 
 def publish(project: Project, *, actor: User) -> None:
     """Open the project to workers: for the first time, or after a pause or a close."""
-    if not project.items.exists():
+    if not without_staged(project.items.all()).exists():
         raise InputError("The project has no items yet. Upload some before you publish it.")
     check_columns(project, project.columns)
     quality_settings.check_gold(project)

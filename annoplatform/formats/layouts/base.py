@@ -42,7 +42,6 @@ class Layout:
         self.table = table
         self.options = table.options
         self.report = table.report
-        self.label_choices: list[str] = table.columns
 
     def records(self) -> Iterator[LabelRecord]:
         raise NotImplementedError
@@ -52,10 +51,9 @@ class Layout:
         name = getattr(self.options, option)
         return columns.require(self.table.columns, name, option) if name else None
 
-    def find_boxes(self, answers: Iterable[Sequence[str]]) -> None:
+    def find_boxes(self, answers: Iterable[Sequence[str]], *, several: bool = False) -> None:
         """Answers that combine a few options come from checkboxes."""
         boxes: set[str] = set()
-        several = False
         for answer in answers:
             several |= len(answer) > 1
             boxes.update(box.strip() for box in answer if box.strip())
@@ -73,7 +71,7 @@ class Layout:
 
     def pick_question(self, questions: Sequence[str], likely: Sequence[str] = ()) -> str:
         """The answer to score, of those that a platform's file holds."""
-        self.label_choices = list(questions)
+        self.table.questions = list(questions)
         if not questions:
             raise InputError(f"This {self.name} file holds no answers to read.", field="file")
         wanted = self.options.label_column

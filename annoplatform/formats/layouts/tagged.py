@@ -16,7 +16,6 @@ class Tagged(Layout):
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
-        self.label_choices = []
         sample = list(islice(conll.sentences(table.text), 200))
         only_tags = all(conll.is_tag(tag) for s in sample for tags in s.tags for tag in tags)
         several = any(len(sentence.tags) > 1 for sentence in sample)

@@ -1,0 +1,72 @@
+"""Writing many rows quickly, a short transaction at a time."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, transaction
+from django.db.models import Model
+
+from tasks.services.leases import Held
+
+BATCH = 2_000
+T = TypeVar("T")
+
+
+def batches(rows: Iterable[T]) -> Iterator[list[T]]:
+    rows = iter(rows)
+    while batch := list(islice(rows, BATCH)):
+        yield batch
+
+
+@contextmanager
+def short_write(held: Held) -> Iterator[None]:
+    with transaction.atomic():
+        started = time.monotonic()
+        held.confirm()
+        yield
+    if connection.vendor == "sqlite":
+        # SQLite has no queue: a waiting writer polls, and must find the lock free now and then.
+        time.sleep(min(0.1, (time.monotonic() - started) / 2))
+
+
+def insert(
+    model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], **shared: Any
+) -> None:
+    """Insert values that are ready for the database; other fields take `shared` or their default.
+
+    This is some ten times as fast as `bulk_create`, which builds an object for each row.
+    """
+    template = model(**shared)
+    rest = [f for f in model._meta.concrete_fields if f.column not in columns and not f.primary_key]
+    tail = tuple(f.get_db_prep_save(getattr(template, f.attname), connection) for f in rest)
+    names = [*columns, *(str(field.column) for field in rest)]
+    target = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, names))})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row((*row, *tail))
+        else:
+            marks = ", ".join(["%s"] * len(names))
+            cursor.executemany(
+                f"INSERT INTO {target} VALUES ({marks})", [(*r, *tail) for r in rows]
+            )
+
+
+def delete(model: type[Model], ids: Sequence[int]) -> None:
+    """Delete rows that nothing refers to, without Django's search for what does."""
+    marks = ", ".join(["%s"] * len(ids))
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {model._meta.db_table} WHERE id IN ({marks})", list(ids))
+
+
+def analyse(*models: type[Model]) -> None:
+    """Without fresh statistics, the database goes on scanning a table that it thinks is tiny."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("PRAGMA analysis_limit = 1000")
+        for model in models:
+            cursor.execute(f"ANALYZE {model._meta.db_table}")

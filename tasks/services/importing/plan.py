@@ -1,0 +1,98 @@
+"""What a checked file would add. It is kept on disk and in arrays, so that memory stays small."""
+
+import marshal
+import tempfile
+import weakref
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from annoplatform.formats.report import counted
+from tasks.models import Project
+
+SAMPLE_ROWS = 8
+
+
+class Spool:
+    """Plain values in a temporary file: first all written, then read in order or by place."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._size = self._count = 0
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Any]:
+        self._file.seek(0)
+        return (self._next() for _ in range(self._count))
+
+    def append(self, value: Any) -> int:
+        """Returns the value's place."""
+        packed, place = marshal.dumps(value), self._size
+        self._size += self._file.write(len(packed).to_bytes(4) + packed)
+        self._count += 1
+        return place
+
+    def read(self, place: int) -> Any:
+        self._file.seek(place)
+        return self._next()
+
+    def _next(self) -> Any:
+        return marshal.loads(self._file.read(int.from_bytes(self._file.read(4))))
+
+
+class Answers:
+    """A column for each fact about the file's answers. Items and workers go by their number."""
+
+    def __init__(self) -> None:
+        self.items: dict[str, int] = {}
+        self.workers: dict[str, int] = {}
+        self.machines: set[str] = set()
+        self.payloads = Spool()  # (value, labels), each as JSON
+        self.item, self.worker, self.n_labels = array("i"), array("i"), array("i")
+        self.payload, self.digest = array("q"), array("q")
+        self.seconds, self.submitted = array("d"), array("d")  # NaN where unknown
+        self.new: Any = []  # the rows that the project lacks, in the order to store them
+        self.repeat: Any = []  # for each of those
+
+
+@dataclass
+class Plan:
+    project: Project  # with the settings that it will have; unsaved if the file is to make it
+    columns: list[str] = field(default_factory=list)  # of the items that the file brings
+    new_items: Spool = field(default_factory=Spool)  # (name, data as JSON)
+    gold: Spool = field(default_factory=Spool)  # (name, labels)
+    data: Spool = field(default_factory=Spool)  # (name, data), of items that gain columns
+    answers: Answers = field(default_factory=Answers)
+    platform: str = ""
+    new_workers: int = 0
+    known: Counter[str] = field(default_factory=Counter)  # what the project has already, by noun
+    notes: list[str] = field(default_factory=list)
+    sample: list[dict[str, str]] = field(default_factory=list)  # the first rows, as understood
+
+    @property
+    def added(self) -> dict[str, int]:
+        return {
+            "items": len(self.new_items),
+            "labels": len(self.answers.new),
+            "workers": self.new_workers,
+            "gold": len(self.gold),
+        }
+
+    def show(self, row: dict[str, str]) -> None:
+        if len(self.sample) < SAMPLE_ROWS:
+            self.sample.append(row)
+
+    def all_notes(self) -> list[str]:
+        notes = [
+            f"Left out {counted(count, noun)} that the project already has."
+            for noun, count in self.known.items()
+            if count
+        ]
+        if len(self.data):
+            notes.append(f"New columns are added to {counted(len(self.data), 'item')}.")
+        return [*self.notes, *notes]
