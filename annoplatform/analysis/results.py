@@ -122,6 +122,7 @@ def _gold_columns(fit: Fit) -> Columns:
         return {}
     columns: Columns = {"gold_labels": counts.labels, "gold_right": counts.right}
     if counts.positives is not None and counts.positives_right is not None:
+        columns["gold_positives"] = counts.positives
         negatives_right = counts.right - counts.positives_right
         with np.errstate(invalid="ignore"):
             columns["gold_sensitivity"] = counts.positives_right / counts.positives

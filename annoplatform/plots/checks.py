@@ -98,7 +98,7 @@ def fit_check(summary: Record) -> list[Panel]:
             "Fit check",
             f"Items by their number of {check['counted']}. A bar that ends outside the model's "
             "95% interval is something that the model does not explain.",
-            _observed_and_expected(check["by_count"], "Labels on the item"),
+            _observed_and_expected(check["by_count"], "Number of such labels on the item"),
         )
     ]
     if check["by_pattern"]:

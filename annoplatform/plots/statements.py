@@ -3,6 +3,8 @@
 from annoplatform.plots.panels import Record, Stat, shortened
 
 _MAX_CLASSES = 12
+# These take the labels on an item for independent evidence, which a hard item makes untrue.
+_OVERCONFIDENT = {"covariates", "dawid-skene", "hierarchical", "multilevel", "spam-mixture"}
 
 
 def percent(value: float | None) -> str:
@@ -62,6 +64,8 @@ def corpus_stats(summary: Record) -> list[Stat]:
     stats = []
     if accuracy := summary.get("corpus_accuracy"):
         sentence = f"The model expects {in_ten(accuracy['mean'])} items to have the right label."
+        if summary["model"] in _OVERCONFIDENT:
+            sentence += " On real crowds this model is too sure; “auto” is nearer the truth."
         stats.append(rate("Expected accuracy", accuracy, sentence))
     if (gold := summary.get("gold")) and gold.get("accuracy"):
         sentence = f"Of {gold['items']:,} gold items, the crowd alone gets this share right."

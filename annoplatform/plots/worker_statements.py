@@ -72,8 +72,10 @@ def _two_class_stats(row: Record, positive: str) -> Iterator[Stat]:
     for name, which in (("sensitivity", "are"), ("specificity", "are not")):
         if row.get(name) is not None:
             sentence = f"Right on {in_ten(row[name])} items that {which} “{positive}”."
-            if (counted := row.get(f"gold_{name}")) is not None:
-                sentence += f" On gold: {percent(counted)}."
+            if (share := row.get(f"gold_{name}")) is not None:
+                positives = row["gold_positives"]
+                tried = positives if name == "sensitivity" else row["gold_labels"] - positives
+                sentence += f" On gold: {round(share * tried):,} of {tried:,}."
             yield rate(name.capitalize(), _interval(row, name), sentence)
 
 

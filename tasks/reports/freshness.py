@@ -31,6 +31,17 @@ def freshness(project: Project) -> Freshness:
     return Freshness(state.run, stored_labels(project), state.error)
 
 
+def with_worker_names(project: Project, details: dict[str, Any]) -> dict[str, Any]:
+    """A run knows workers by id, so that erasing a person leaves no name in it."""
+    named = dict(details)
+    for key, rows in details.items():
+        if rows and isinstance(rows, list) and isinstance(rows[0], dict) and "worker" in rows[0]:
+            workers = project.workers.filter(pk__in=[row["worker"] for row in rows])
+            names = {str(pk): name for pk, name in workers.values_list("pk", "name")}
+            named[key] = [row | {"worker": names.get(str(row["worker"]), "–")} for row in rows]
+    return named
+
+
 def version(project: Project) -> str:
     """Changes whenever a dashboard might, and costs one small query."""
     marks = ScoreState.objects.values_list(

@@ -52,7 +52,7 @@ def agreement(labels: Labels, level: Level = "nominal") -> Agreement:
 
     sizes = counts.sum(axis=1)
     raw = float(np.mean((counts.power(2).sum(axis=1) - sizes) / (sizes * (sizes - 1))))
-    shares = counts.sum(axis=0) / sizes.sum()
+    shares = (1 / sizes) @ counts / len(sizes)  # every item counts alike, as in `raw`
     alpha = _krippendorff(counts, _positions(labels, counts, level))
     return Agreement(
         raw=Coefficient(raw),

@@ -8,8 +8,8 @@ from annoplatform.engine.results import Fit, Interval
 
 # Items' errors are not independent: the model itself may be too sure or too modest on a whole
 # corpus. This is the size of that shared error in log odds, as benchmarks/corpus_accuracy.py
-# measures it on real crowds. Without it the interval shrinks to nothing on a large corpus.
-MODEL_ERROR = 0.7
+# measures it for `auto` on real crowds. Without it a large corpus would have no interval at all.
+MODEL_ERROR = 0.5
 
 
 def corpus_accuracy(fit: Fit, *, model_error: float = MODEL_ERROR) -> Interval[float] | None:

@@ -121,7 +121,8 @@ def _draw_pool(fit: Fit, rng: np.random.Generator) -> _PoolDraws:
     weights = row_weights(fit.workers.n_labels, normalize(counts))
     picked = rng.integers(len(confusion), size=(2, draws))
     first, second = draw_rows(confusion[picked] * weights[picked], rng)
-    mean = draw_rows(_resampled_means(confusion, draws, rng) * weights.sum(axis=0), rng)
+    evidence = row_weights(fit.workers.n_labels.sum(), normalize(counts))
+    mean = draw_rows(_resampled_means(confusion, draws, rng) * evidence, rng)
     bias = None
     if len(counts) == 2:
         positive = fit.classes.index(fit.labels.positive or fit.classes[1])

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from django.db.models import Avg
 from django.db.models.functions import Exp, Ln
 
@@ -9,22 +10,26 @@ from annoplatform.analysis.findings import chart_data, findings
 from annoplatform.analysis.results import worker_rows
 from annoplatform.engine import Fit
 from tasks.models import Project, WorkerScore
-from tasks.services.scoring.evidence import Evidence, item_of
+from tasks.services.scoring.evidence import Evidence, item_of, unit_id
 
 _FIELDS = {field.name for field in WorkerScore._meta.fields} - {"confusion", "details", "project"}
 
 
 def summarise(project: Project, evidence: Evidence, result: Fit) -> dict[str, Any]:
     found = findings(result, item_data=evidence.item_data) | chart_data(result)
-    suspects = (found["gold"] or {}).get("suspect", [])
+    _name_items(project, (found["gold"] or {}).get("suspect", []))
+    # A worker's own matrix is in their row.
+    found["confusions"] = found["confusions"][:1]
+    found["several_units"] = bool(np.any(unit_id(item_of(result.items)) != result.items))
+    return found
+
+
+def _name_items(project: Project, suspects: list[dict[str, Any]]) -> None:
     items = project.items.filter(pk__in=[item_of(row["item"]) for row in suspects])
     names = dict(items.values_list("pk", "name"))
     for row in suspects:
         row["item_id"] = item_of(row["item"])
         row["name"] = names.get(row["item_id"], "")
-    # A worker's own matrix is in their row.
-    found["confusions"] = found["confusions"][:1]
-    return found
 
 
 def worker_scores(project: Project, result: Fit) -> list[WorkerScore]:

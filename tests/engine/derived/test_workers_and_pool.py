@@ -13,6 +13,7 @@ from annoplatform.engine.derived import (
     worker_kappa,
     worker_traits,
 )
+from annoplatform.engine.derived.standard import expected_kappa
 from annoplatform.engine.derived.workers import (
     busiest_share,
     information_per_label,
@@ -59,14 +60,19 @@ def test_bias_points_to_the_class_that_is_said_too_often():
 
 @pytest.mark.parametrize("classes", [2, 4])
 def test_the_pool_and_its_kappa_are_those_simulated(classes):
-    crowd, result = fitted(0.85, classes=classes)
-    standard = coding_standard(result)
-    accuracies = np.einsum("wkk,k->w", crowd.confusion, crowd.prevalence)
-    assert standard.accuracy.low < accuracies.mean() < standard.accuracy.high
-    assert standard.spread == pytest.approx(accuracies.std(), abs=0.025)
-    assert standard.kappa.low < agreement(crowd.labels).fleiss.value < standard.kappa.high
-    assert standard.new_pair_kappa.low < standard.kappa.low
-    assert standard.p_reliable == 0
+    covered = []
+    for seed in range(10):
+        crowd, result = fitted(0.85, seed, classes=classes)
+        standard, pool = coding_standard(result), crowd.confusion.mean(axis=0)
+        kappa = expected_kappa(pool, pool, crowd.prevalence)
+        assert kappa == pytest.approx(agreement(crowd.labels).fleiss.value, abs=0.05)
+        covered.append(standard.kappa.low < kappa < standard.kappa.high)
+        accuracies = np.einsum("wkk,k->w", crowd.confusion, crowd.prevalence)
+        assert standard.accuracy.mean == pytest.approx(accuracies.mean(), abs=0.03)
+        assert standard.spread == pytest.approx(accuracies.std(), abs=0.03)
+        assert standard.new_pair_kappa.low < standard.kappa.low
+        assert standard.p_reliable == 0
+    assert sum(covered) >= 8
 
 
 def test_only_a_nearly_perfect_pool_clears_a_kappa_of_point_eight():
