@@ -1,8 +1,13 @@
+import random
+from datetime import timedelta
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from annoplatform.kinds import KINDS
+from annoplatform.kinds.samples import simulate_answer
 from annoplatform.plots.statements import percent
 from tasks.models import User
 from tasks.reports import worker_record
@@ -10,6 +15,7 @@ from tasks.services import joining
 from tasks.services.scoring import comparing, runs
 from tests.support.crowds import ACCURACIES, scored_project
 from tests.support.making import do_hit, make_project, make_user, make_worker, score, signed_in
+from tests.support.sample_projects import make_sample_project
 
 pytestmark = pytest.mark.django_db
 HTMX = {"HX-Request": "true"}
@@ -68,6 +74,54 @@ def test_a_poll_is_empty_until_something_changes(monkeypatch):
     assert page.context["fresh"].waiting == 0
     pace = page.context["pace"]
     assert pace.seconds_left * pace.per_hour / 3600 == pytest.approx(25, rel=0.01)
+
+
+def test_spend_forecast_and_wage_follow_the_ledger():
+    project = make_project(items=20, items_per_hit=5, labels_per_item=2)
+    worker = make_worker(project)
+    for seconds in (30, 36, 4000):
+        hit = do_hit(worker)
+        hit.started_at = hit.finished_at - timedelta(seconds=seconds)
+        hit.save()
+    overview = get(project, "project").text
+    assert "$0.30" in overview
+    assert "about $0.80 in all" in overview
+    assert "$10.00 <small>an hour" in get(project, "worker", worker.pk).text
+
+
+def test_a_decision_made_on_a_workers_page_shows_there_with_its_reason():
+    project = make_project()
+    worker = make_worker(project)
+    address = reverse("decide", args=[project.pk, worker.pk])
+    assert address in get(project, "worker", worker.pk).text
+    signed_in(project.owner).post(address, {"action": "pause", "note": "Reread rule 3."})
+    page = get(project, "worker", worker.pk).text
+    assert "Reread rule 3." in page
+    assert "Resume" in page
+
+
+def test_a_models_findings_name_workers_as_the_requester_does():
+    spamming = ACCURACIES | {"spammer": [1, 0] * 50}
+    project = scored_project(accuracies=spamming, model="spam-mixture")
+    assert "<bdi>spammer</bdi>" in get(project, "model").text
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_has_dashboards(kind):
+    project, sample = make_sample_project(kind)
+    rng = random.Random(0)
+
+    def answer(item):
+        return simulate_answer(project.task, item.data, sample.truth[item.name], 0.7, rng)
+
+    workers = [make_worker(project, name) for name in "abc"]
+    for worker in workers:
+        do_hit(worker, answer)
+    score()
+    pages = [get(project, route) for route in ("project", "workers", "model")]
+    pages.append(get(project, "worker", workers[0].pk))
+    pages.append(get(project, "compare-workers", worker=["a", "b"]))
+    assert all(("Scores are from" in page.text) == bool(project.task.model) for page in pages)
 
 
 def test_workers_are_sorted_and_filtered_with_the_unscored_last():

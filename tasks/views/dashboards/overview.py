@@ -8,6 +8,7 @@ from tasks.reports import overview as reports
 from tasks.reports.attention import needs_attention
 from tasks.reports.freshness import freshness
 from tasks.reports.progress import progress
+from tasks.reports.spending import spend
 from tasks.reports.worker_scores import in_order
 from tasks.views.access import owner_only
 from tasks.views.dashboards.pages import Context, clickable, live_page
@@ -26,6 +27,7 @@ def _context(project: Project) -> Context:
     context = {
         "progress": counts,
         "pace": reports.pace(project, counts),
+        "spend": spend(project, counts),
         "fresh": fresh,
         "attention": needs_attention(project, counts, fresh),
     }

@@ -10,6 +10,7 @@ from annoplatform.plots.sections import present
 from tasks.models import Project, Run, WorkerScore
 from tasks.reports import worker_record
 from tasks.reports.freshness import freshness
+from tasks.reports.spending import earnings
 from tasks.views.access import owner_only
 from tasks.views.dashboards.pages import Context
 from tasks.views.paging import page_of
@@ -22,7 +23,12 @@ _MOST_DRAWN_CLASSES = 30
 def worker(request: HttpRequest, project: Project, worker_id: int) -> HttpResponse:
     person = get_object_or_404(project.workers.select_related("score"), pk=worker_id)
     fresh, score = freshness(project), getattr(person, "score", None)
-    context: Context = {"project": project, "worker": person, "fresh": fresh}
+    context: Context = {
+        "project": project,
+        "worker": person,
+        "fresh": fresh,
+        "pay": earnings(person),
+    }
     if score and fresh.run:
         page = page_of(request, worker_record.disagreements(person), size=15)
         context |= {

@@ -62,7 +62,8 @@ def test_bias_points_to_the_class_that_is_said_too_often():
 def test_the_pool_and_its_kappa_are_those_simulated(classes):
     covered = []
     for seed in range(10):
-        crowd, result = fitted(0.85, seed, classes=classes)
+        crowd = simulate(600, 30, 5, classes=classes, accuracy=0.85, seed=seed)
+        result = fit(crowd.labels, "hierarchical", chains=2, draws=100)
         standard, pool = coding_standard(result), crowd.confusion.mean(axis=0)
         kappa = expected_kappa(pool, pool, crowd.prevalence)
         assert kappa == pytest.approx(agreement(crowd.labels).fleiss.value, abs=0.05)
