@@ -29,6 +29,10 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
             *("id", "name", "kind", "config", "question", "instructions", "consent", "keywords"),
             *("columns", "display", "status", "access", "labels_per_item", "items_per_hit"),
             *("reward", "currency", "time_limit_seconds", "model", "labels", "scored_labels"),
+            *("stop_spammers", "gold_rate", "share_cap", "training_items", "explanation_column"),
+            *("test_items", "pass_mark", "test_tries", "test_reward", "adaptive"),
+            *("target_confidence", "least_labels", "most_labels", "mean_labels"),
+            *("head_start_seconds", "link_joins_a_day", "link_joins_an_address", "link_paid_tests"),
         )
         read_only_fields = ("columns", "status")
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from tasks.api import files, materials, projects, work
+from tasks.api import files, materials, projects, quality, work
 
 app_name = "api"
 urlpatterns = [
@@ -16,6 +16,9 @@ urlpatterns = [
     path("projects/<int:project_id>/", projects.ProjectView.as_view(), name="project"),
     path("projects/<int:project_id>/publish/", projects.PublishView.as_view(), name="publish"),
     path("projects/<int:project_id>/workers/", projects.InvitationView.as_view(), name="workers"),
+    path("projects/<int:project_id>/decisions/", quality.DecisionsView.as_view(), name="decisions"),
+    path("projects/<int:project_id>/grants/", quality.GrantsView.as_view(), name="grants"),
+    path("projects/<int:project_id>/admission/", quality.AdmissionView.as_view(), name="admission"),
     path("projects/from-results/", files.ResultsView.as_view(), name="from-results"),
     *(
         path(f"projects/<int:project_id>/{name}/", files.FileView.as_view(content=name), name=name)

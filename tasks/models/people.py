@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
@@ -104,3 +106,7 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def recent_decisions(self) -> models.QuerySet[Any]:
+        return self.decisions.select_related("actor").order_by("-pk")[:10]

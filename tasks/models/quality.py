@@ -52,6 +52,21 @@ class Decision(models.Model):
     evidence = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
 
+    @property
+    def tone(self) -> str:
+        """The class of its badge."""
+        if self.kind in ("stopped", "excluded", "failed", "disqualified"):
+            return "bad"
+        if self.kind in ("warned", "proposed", "paused"):
+            return "warn"
+        return "good" if self.kind in ("passed", "qualified", "cleared", "reinstated") else ""
+
+    @property
+    def in_force(self) -> bool:
+        """Whether it is a warning or a stop that still stands."""
+        status = Worker.Status.STOPPED if self.kind == self.Kind.EXCLUDED else self.kind
+        return status in ("warned", "stopped") and self.worker.status == status
+
 
 class Qualification(models.Model):
     """A name that a requester's workers can hold, across that requester's projects."""

@@ -100,7 +100,7 @@ def _forward_answer(project: Project, judging: Project, answer: Answer) -> int:
             project=judging,
             name=f"text-{answer.pk}-{project.config['fields'].index(field) + 1}",
             data=answer.item.data | {TEXT_COLUMN: text},
-            wanted=judging.labels_per_item,
+            wanted=judging.starting_labels,
         )
         WrittenText.objects.create(
             project=project,

@@ -11,6 +11,7 @@ PROJECT = {
     "Workers": {
         "Workers": "workers",
         "Invitations": "invitations",
+        "Qualifications": "qualifications",
         "Decisions": "decisions",
     },
     "Pay": {

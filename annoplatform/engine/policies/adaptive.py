@@ -90,8 +90,8 @@ def allocate(
 def waits(judgement: Judgement, present: Bools) -> Floats:
     """(workers,) in [0, 1): the share of the head start that each must let pass.
 
-    The most skilled of those `present` see a hard item at once, and it opens to the others in turn. A worker of whom
-    little is known has the benefit of the doubt, so that a good one is found.
+    The most skilled of those `present` see a hard item at once, and it opens to the others in
+    turn. A worker of whom little is known has the benefit of the doubt, so a good one is found.
     """
     promise = judgement.skill + 0.5 * judgement.skill_sd
     rivals = np.sort(promise[present])

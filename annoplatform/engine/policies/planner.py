@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annoplatform.engine import Fit
 from annoplatform.engine.arrays import Floats, Ints, normalize, safe_log, softmax
 from annoplatform.errors import InputError
 
@@ -44,16 +43,8 @@ def assumed_group(name: str, accuracy: float, n_classes: int, seconds: float) ->
     return Group(name, (slip + (accuracy - slip) * np.eye(n_classes))[None], seconds)
 
 
-def observed_groups(fit: Fit, seconds: Floats) -> list[Group]:
-    """Everyone, the faster half and the more accurate half.
-
-    seconds: (workers,), each one's time for an item; NaN leaves a worker out.
-    """
-    known = np.isfinite(seconds) & (fit.workers.n_labels > 0)
-    if fit.workers.confusion is None or not known.any():
-        return []
-    confusion, seconds = fit.workers.confusion[known], seconds[known]
-    accuracy = fit.workers.accuracy.mean[known]
+def observed_groups(confusion: Floats, accuracy: Floats, seconds: Floats) -> list[Group]:
+    """Everyone, the faster half and the more accurate half. Each array has a row a worker."""
     members = {"All workers": np.full(len(seconds), True)}
     if len(seconds) >= 4:
         members["Fast workers"] = seconds <= np.median(seconds)

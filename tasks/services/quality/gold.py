@@ -55,15 +55,14 @@ def to_mix_in(worker: Worker, hit_size: int) -> list[Item]:
 
 
 def for_training(project: Project) -> list[Item]:
-    """The same items for everyone, those with an explanation first. They never test anyone again."""
-    items = list(project.items.filter(gold__isnull=False, training=True).order_by("pk"))
-    if (missing := project.training_items - len(items)) > 0:
+    """The same for everyone, those with an explanation first. They never test anyone again."""
+    chosen = project.items.filter(gold__isnull=False, training=True).order_by("pk")
+    if (missing := project.training_items - chosen.count()) > 0:
         pool = _by_turns(usable(project).order_by("pk")[:_COURSE_POOL])
         pool.sort(key=lambda item: not item.data.get(project.explanation_column))
         more = pool[: min(missing, max(len(pool) - project.test_items, 0))]
         locks.items(item.pk for item in more).update(training=True)
-        items += more
-    return items[: project.training_items]
+    return list(chosen[: project.training_items])
 
 
 def for_test(project: Project, tests_taken: int) -> list[Item]:

@@ -1,6 +1,7 @@
 """Named qualifications, and the requirements and lists that admit a project's workers."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -74,6 +75,18 @@ def _record(
         reason=f"“{qualification}”. {why}".strip(),
         notice=f"You {'now' if held else 'no longer'} hold the qualification “{qualification}”.",
     )
+
+
+def admission_of(project: Project) -> dict[str, list[Any]]:
+    """The arguments that `set_admission` was last given."""
+    rules = list(project.requirements.select_related("qualification"))
+    names = project.listed.order_by("name").values_list("name", flat=True)
+    return {
+        "required": [rule.qualification for rule in rules if not rule.bars],
+        "barring": [rule.qualification for rule in rules if rule.bars],
+        "allow_list": list(names.filter(allowed=True)),
+        "block_list": list(names.filter(allowed=False)),
+    }
 
 
 @transaction.atomic

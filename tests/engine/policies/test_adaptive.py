@@ -78,7 +78,8 @@ def test_the_planner_needs_fewer_careful_workers_and_fewer_labels_when_adaptive(
 
 def test_the_planner_compares_the_fast_half_with_the_accurate_half():
     result = fit(simulate(scale=8).labels)
-    everyone, fast, careful = observed_groups(result, 10 * result.workers.accuracy.mean)
+    accuracy = result.workers.accuracy.mean
+    everyone, fast, careful = observed_groups(result.workers.confusion, accuracy, 10 * accuracy)
     assert fast.seconds < everyone.seconds < careful.seconds
 
 

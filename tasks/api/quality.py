@@ -1,0 +1,122 @@
+"""Decisions about workers, qualifications, and who may work on a project."""
+
+from typing import Any
+
+from django.db import transaction
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annoplatform.errors import InputError
+from tasks.api.access import OwnerView
+from tasks.api.work import validated
+from tasks.models import Decision, Project, Worker
+from tasks.services import projects
+from tasks.services.quality import decisions, qualifications
+
+_PAGE = 500
+_GRANTS = ("test_qualification", "earned_qualification")
+
+
+class DecisionSerializer(serializers.ModelSerializer[Decision]):
+    worker = serializers.CharField()
+    actor = serializers.CharField(allow_null=True, help_text="Null where the platform decided.")
+
+    class Meta:
+        model = Decision
+        fields = ("id", "worker", "kind", "actor", "reason", "notice", "evidence", "created_at")
+
+
+class DecisionQuerySerializer(serializers.Serializer[Any]):
+    after = serializers.IntegerField(default=0, min_value=0, max_value=2**62)
+
+
+class ActionSerializer(serializers.Serializer[Any]):
+    worker = serializers.CharField(help_text="The worker's name.")
+    action = serializers.ChoiceField(list(decisions.ACTIONS))
+    note = serializers.CharField(default="", allow_blank=True, help_text="The worker sees it.")
+
+
+class WorkerStateSerializer(serializers.ModelSerializer[Worker]):
+    class Meta:
+        model = Worker
+        fields = ("name", "status", "trusted", "overridden", "excluded")
+
+
+class GrantSerializer(serializers.Serializer[Any]):
+    worker = serializers.CharField(help_text="The worker's name.")
+    qualification = serializers.CharField(max_length=100)
+    held = serializers.BooleanField(default=True)
+
+
+class AdmissionSerializer(serializers.Serializer[Any]):
+    """Qualifications go by name, and are made if they are new."""
+
+    required = serializers.ListField(child=serializers.CharField(), default=list)  # type: ignore[assignment]
+    barring = serializers.ListField(child=serializers.CharField(), default=list)
+    allow_list = serializers.ListField(child=serializers.CharField(), default=list)
+    block_list = serializers.ListField(child=serializers.CharField(), default=list)
+    test_qualification = serializers.CharField(default=None, allow_null=True)
+    earned_qualification = serializers.CharField(default=None, allow_null=True)
+
+
+def _worker(project: Project, name: str) -> Worker:
+    if worker := project.workers.filter(name=name).first():
+        return worker
+    raise InputError(f"This project has no worker {name!r}.", field="worker")
+
+
+class DecisionsView(OwnerView):
+    @extend_schema(parameters=[DecisionQuerySerializer], responses=DecisionSerializer(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        """The first 500 decisions after the id `after`, oldest first."""
+        query = DecisionQuerySerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        rows = self.project.decisions.filter(pk__gt=query.validated_data["after"]).order_by("pk")
+        rows = rows.select_related("worker", "actor")[:_PAGE]
+        return Response(DecisionSerializer(rows, many=True).data)
+
+    @extend_schema(request=ActionSerializer, responses=WorkerStateSerializer)
+    def post(self, request: Request, project_id: int) -> Response:
+        """Stop, reinstate, pause, trust or message a worker."""
+        body = validated(ActionSerializer, request)
+        worker = _worker(self.project, body["worker"])
+        worker = decisions.decide(worker, body["action"], actor=self.user, note=body["note"])
+        return Response(WorkerStateSerializer(worker).data)
+
+
+class GrantsView(OwnerView):
+    @extend_schema(request=GrantSerializer, responses=GrantSerializer)
+    def post(self, request: Request, project_id: int) -> Response:
+        """Grant or revoke a qualification."""
+        body = validated(GrantSerializer, request)
+        worker = _worker(self.project, body["worker"])
+        qualification = qualifications.named(self.project.owner, body["qualification"])
+        qualifications.set_held(worker, qualification, body["held"], actor=self.user)
+        return Response(body)
+
+
+class AdmissionView(OwnerView):
+    @extend_schema(responses=AdmissionSerializer)
+    def get(self, request: Request, project_id: int) -> Response:
+        """The project's requirements and lists, and the qualifications that it grants."""
+        grants = {name: getattr(self.project, name) for name in _GRANTS}
+        return Response(
+            AdmissionSerializer(qualifications.admission_of(self.project) | grants).data
+        )
+
+    @extend_schema(request=AdmissionSerializer, responses=AdmissionSerializer)
+    def put(self, request: Request, project_id: int) -> Response:
+        """Replace them all."""
+        body, owner = validated(AdmissionSerializer, request), self.project.owner
+        with transaction.atomic():
+            for field in ("required", "barring"):
+                body[field] = [qualifications.named(owner, name) for name in body[field]]
+            names = {field: body.pop(field) for field in _GRANTS}
+            grants = {
+                key: name and qualifications.named(owner, name) for key, name in names.items()
+            }
+            projects.update_project(self.project, actor=self.user, **grants)
+            qualifications.set_admission(self.project, actor=self.user, **body)
+        return self.get(request, project_id)

@@ -1,0 +1,75 @@
+"""What a target accuracy would take in labels, money and time."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+from django.db.models import Avg
+
+from annoplatform.engine.policies.planner import Group, Plan, observed_groups, plan
+from tasks.models import Project, Worker
+from tasks.reports.progress import current_run
+
+_LEAST_LABELS = 20  # for a worker to be measured
+_CENT = Decimal("0.01")
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    per_item: float
+    labels: int
+    cost: Decimal  # at the project's reward
+    cost_at_wage: Decimal
+    hours: float  # on the clock
+
+
+@dataclass(frozen=True)
+class Forecast:
+    plan: Plan
+    options: list[Option]  # empty where the target is out of reach
+
+
+def measured_groups(project: Project) -> list[Group]:
+    """The workers still at work, if enough is known of their accuracy and speed."""
+    run = current_run(project)
+    if run is None or run.classes != list(project.task.classes or ()):
+        return []
+    scores = project.worker_scores.filter(n_labels__gte=_LEAST_LABELS, confusion__isnull=False)
+    scores = scores.exclude(worker__status=Worker.Status.STOPPED)
+    timed = project.answers.filter(seconds__isnull=False)
+    seconds = dict(timed.values_list("worker").annotate(Avg("seconds")))
+    rows = [
+        row for row in scores.values_list("worker", "confusion", "accuracy") if row[0] in seconds
+    ]
+    if len(rows) < 2:
+        return []
+    workers, confusion, accuracy = zip(*rows, strict=True)
+    return observed_groups(
+        np.array(confusion), np.array(accuracy), np.array([seconds[pk] for pk in workers])
+    )
+
+
+def forecasts(
+    project: Project, groups: list[Group], *, target: float, items: int, workers: int, wage: Decimal
+) -> list[Forecast]:
+    run = current_run(project)
+    known = (run and run.summary.get("prevalence")) or {}
+    classes = project.task.classes or ()
+    prevalence = np.array([known.get(name, {}).get("mean", 1 / len(classes)) for name in classes])
+    has_gold = project.items.filter(gold__isnull=False).exists()
+    with_gold = 1 / (1 - project.gold_rate) if has_gold else 1
+
+    def option(name: str, per_item: float, seconds: float) -> Option:
+        labels = round(per_item * items * with_gold)
+        hours = labels * seconds / 3600
+        cost = (labels * project.reward / project.items_per_hit).quantize(_CENT)
+        at_wage = (Decimal(hours) * wage).quantize(_CENT)
+        return Option(name, per_item, labels, cost, at_wage, hours / workers)
+
+    found = []
+    for group in groups:
+        each = plan(group, prevalence, target)
+        ways = {"Fixed": each.fixed, f"Adaptive, to {each.confidence or 0:.0%}": each.adaptive}
+        found.append(Forecast(each, [option(k, n, each.seconds) for k, n in ways.items() if n]))
+    return found

@@ -1,0 +1,77 @@
+import pytest
+
+from tasks.reports import admission
+from tasks.services.quality import qualifications
+from tests.support.making import api_client, do_hit, make_user, make_worker, signed_in
+from tests.support.quality import known_project, right_with, scored_crowd
+
+
+def shown_values(form):
+    return {f.name: f.value() for f in form if f.value() not in (None, False) or f.value() == 0}
+
+
+def test_quality_settings_are_typed_as_percentages_and_a_bad_one_is_named():
+    project = known_project(gold=5)
+    client, url = signed_in(project.owner), f"/projects/{project.pk}/quality/"
+    values = shown_values(client.get(url).context["form"])
+    assert client.post(url, values | {"gold_rate": "20", "share_cap": "50"}).status_code == 302
+    project.refresh_from_db()
+    assert (project.gold_rate, project.answer_cap, project.pass_mark) == (0.2, 20, 0.8)
+    for field, value in {"most_labels": 1, "test_items": 6, "mean_labels": 1.5}.items():
+        assert list(client.post(url, values | {field: value}).context["form"].errors) == [field]
+
+
+def test_qualifications_are_made_required_granted_and_revoked_in_the_browser():
+    project = known_project()
+    worker, client, base = make_worker(project), signed_in(project.owner), f"/projects/{project.pk}"
+    client.post(f"{base}/qualifications/", {"name": "<b>Expert"})
+    badge = project.owner.qualifications.get()
+    client.post(f"{base}/qualifications/", {"required": [badge.pk], "block_list": "x\r\ny\r\n"})
+    assert qualifications.admission_of(project)["block_list"] == ["x", "y"]
+    assert qualifications.admission_of(project)["required"] == [badge]
+    client.post(f"{base}/workers/{worker.pk}/qualify/", {"name": badge.name})
+    assert admission.holds(worker, badge.pk)
+    assert "<b>" not in client.get(f"{base}/qualifications/").text
+    client.post(f"{base}/workers/{worker.pk}/qualify/", {"name": badge.name, "revoke": ""})
+    assert not admission.holds(worker, badge.pk)
+
+
+def test_a_worker_of_another_project_cannot_be_decided_on():
+    project, stranger = known_project(), make_worker(known_project())
+    url = f"/projects/{project.pk}/workers/{stranger.pk}/decide/"
+    assert signed_in(project.owner).post(url, {"action": "stop"}).status_code == 404
+
+
+def test_the_planner_works_from_assumptions_and_then_from_measurements():
+    project, _ = scored_crowd(*(right_with(0.93, seed) for seed in range(4)))
+    client, url = signed_in(project.owner), f"/projects/{project.pk}/planner/"
+    assert len(client.get(url).context["forecasts"]) == 3
+    query = {"assume": "", "target": "90", "items": 3600, "wage": "10", "workers": 5}
+    careful = client.get(url, query).context["forecasts"][1].options[0]
+    assert (careful.labels, careful.cost, careful.cost_at_wage) == (3600, 9, 100)
+    assert careful.hours == pytest.approx(2)
+    assert "above chance" in client.get(url, query | {"fast_accuracy": "40"}).text
+
+
+def test_the_api_sets_quality_and_admission_and_decides():
+    owner = make_user()
+    client = api_client(owner)
+
+    def send(method, path, **body):
+        return getattr(client, method)(f"/api/v1/projects/{path}", body, "application/json")
+
+    basics = {"name": "n", "kind": "choice", "question": "q", "choices": ["a", "b"]}
+    assert send("post", "", **basics, adaptive=True, most_labels=5).json()["most_labels"] == 5
+    assert send("post", "", **basics, gold_rate=2).status_code == 400
+    project = known_project(owner=owner)
+    worker, base = make_worker(project, "ann"), f"{project.pk}/"
+    rules = send("put", base + "admission/", required=["Expert"], test_qualification="Tested")
+    assert (rules.json()["required"], rules.json()["test_qualification"]) == (["Expert"], "Tested")
+    send("post", base + "grants/", worker="ann", qualification="Expert")
+    assert do_hit(worker)
+    assert (
+        send("post", base + "decisions/", worker="ann", action="stop").json()["status"] == "stopped"
+    )
+    assert send("post", base + "decisions/", worker="bob", action="stop").status_code == 400
+    listed = client.get(f"/api/v1/projects/{base}decisions/").json()
+    assert [each["kind"] for each in listed] == ["qualified", "stopped"]
