@@ -14,7 +14,7 @@ from annoplatform.engine.arrays import Floats, normalize
 from annoplatform.engine.pool import Pool, assumed_pool, improve_pool
 from annoplatform.engine.problem import Problem
 
-_MOST_AMPLE_ITEMS = 30
+_MOST_AMPLE_ITEMS = 30  # for two classes; more have more ways to merge
 _SKILL_LABELS = 20.0  # with this many, half of a worker's lead over the pool is believed
 
 
@@ -31,7 +31,8 @@ class Anchor(NamedTuple):
         weights = (sizes > 0) / sizes.clip(1) ** 2
         # Three labels can tell a rare class from a mistake, so enough of them must prevail.
         ample = sizes >= 3
-        weights[ample] *= _MOST_AMPLE_ITEMS / max(weights[ample].sum(), _MOST_AMPLE_ITEMS)
+        most = _MOST_AMPLE_ITEMS * max(len(problem.labels.classes) - 1, 1) ** 2
+        weights[ample] *= most / max(weights[ample].sum(), most)
         votes = em.vote_shares(problem) * weights[:, None]
         return cls(
             problem, votes, votes.sum(axis=0), float((sizes == 1).sum() / len(problem.labels))

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -32,7 +33,16 @@ def normalize(weights: Floats) -> Floats:
 def softmax(scores: Floats) -> Floats:
     """Turn log weights (rows, classes) into probabilities."""
     weights = scores - row_max(scores)[:, None]
+    if weights.dtype == np.float32:
+        np.maximum(weights, -60, out=weights)  # subnormal numbers are very slow
     return normalize(np.exp(weights, out=weights))
+
+
+def ones_at(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
+    """A sparse matrix for products, which need its entries neither sorted nor merged."""
+    matrix = sparse.coo_array((np.ones(len(rows)), (rows, columns)), shape=shape)
+    matrix.has_canonical_format = True
+    return matrix.tocsr()
 
 
 def safe_log(values: Floats) -> Floats:

@@ -57,6 +57,8 @@ def iterate(
 def vote_counts(labels: Labels, weights: Floats | None = None) -> Floats:
     """Count the labels, each with its weight. Returns (items, classes)."""
     n_items, n_classes = len(labels.items), len(labels.classes)
+    if weights is None and n_classes <= 4:  # quicker, as a fit needs the matrix anyway
+        return labels.matrix @ np.tile(np.eye(n_classes), (len(labels.workers), 1))
     cells = labels.item_index.astype(np.intp) * n_classes + labels.label_index
     counts = np.bincount(cells, weights, minlength=n_items * n_classes)
     return counts.reshape(n_items, n_classes).astype(float, copy=False)
@@ -65,7 +67,7 @@ def vote_counts(labels: Labels, weights: Floats | None = None) -> Floats:
 def vote_shares(problem: Problem) -> Floats:
     """Each item's shares of the vote; even where it has no label. Returns (items, classes)."""
     counts = vote_counts(problem.labels)
-    counts[problem.labels.per_item == 0] = 1
+    counts[np.flatnonzero(problem.labels.per_item == 0)] = 1
     return problem.clamp(normalize(counts))
 
 
@@ -89,19 +91,9 @@ def log_likelihoods(labels: Labels, log_confusion: Floats) -> Floats:
 
 def class_posterior(problem: Problem, confusion: Floats, prevalence: Floats) -> Floats:
     """Bayes' rule, with labels independent given the class. Returns (items, classes)."""
-    log_confusion, log_prior = safe_log(confusion), safe_log(prevalence)
-    if len(prevalence) != 2:
-        scores = log_likelihoods(problem.labels, log_confusion)
-        scores += log_prior
-        return problem.clamp(softmax(scores))
-    # Two classes need only the odds: half the work, on contiguous columns.
-    odds = problem.labels.matrix @ (log_confusion[:, 0] - log_confusion[:, 1]).ravel()
-    odds += log_prior[0] - log_prior[1]
-    np.exp(odds.clip(-300, 300, out=odds), out=odds)
-    posterior = np.empty((2, len(odds)))
-    np.reciprocal(odds + 1, out=posterior[1])
-    np.multiply(odds, posterior[1], out=posterior[0])
-    return problem.clamp(posterior.T)
+    scores = log_likelihoods(problem.labels, safe_log(confusion))
+    scores += safe_log(prevalence)
+    return problem.clamp(softmax(scores))
 
 
 def one_coin(accuracy: float | Floats, n_classes: int) -> Floats:

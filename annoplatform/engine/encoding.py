@@ -11,6 +11,8 @@ import numpy as np
 from annoplatform.engine.arrays import Ids, Ints
 from annoplatform.errors import InputError
 
+_GLANCE = 20_000  # rows that usually show every class, and spare a pass over the rest
+
 
 def as_column(values: Any, name: str) -> Ids:
     """An array of integers where every value is one; else of the values as they are."""
@@ -52,10 +54,14 @@ def _factorize_whole_numbers(column: Ids, name: str) -> tuple[Ids, Ints]:
 
 
 def _factorize_integers(column: Ids) -> tuple[Ids, Ints]:
-    if len(column) and column.min() >= 0 and column.max() <= 4 * len(column):
+    if len(column) and column.min() >= 0 and (top := int(column.max())) <= 4 * len(column):
         # Small ids index a table directly, which is far quicker than sorting them.
-        present = np.zeros(int(column.max()) + 1, bool)
-        present[column] = True
+        present = np.zeros(top + 1, bool)
+        present[column[:_GLANCE]] = True
+        if not present.all():
+            present[column] = True
+        if present.all():
+            return np.arange(len(present)), column.astype(np.int32)
         positions = np.cumsum(present, dtype=np.int32) - np.int32(1)
         return np.flatnonzero(present), positions.take(column)
     distinct, index = np.unique(column, return_inverse=True)

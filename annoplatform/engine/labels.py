@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from annoplatform.engine.arrays import Bools, Ids, Ints
+from annoplatform.engine.arrays import Bools, Ids, Ints, ones_at
 from annoplatform.engine.encoding import as_column, as_numbers, as_text, factorize
 from annoplatform.errors import InputError
 
@@ -126,7 +126,7 @@ class Labels:
     @cached_property
     def per_item(self) -> Ints:
         """The number of labels on each item."""
-        return np.bincount(self.item_index, minlength=len(self.items))
+        return np.diff(self.matrix.indptr).astype(np.intp)
 
     @cached_property
     def per_worker(self) -> Ints:
@@ -141,9 +141,9 @@ class Labels:
         """
         width = len(self.workers) * len(self.classes)
         kind = np.int32 if width < 2**31 else np.int64
-        columns = self.worker_index.astype(kind) * kind(len(self.classes)) + self.label_index
-        entries = np.ones(len(self)), (self.item_index, columns)
-        return sparse.csr_array(entries, shape=(len(self.items), width))
+        columns = np.multiply(self.worker_index, len(self.classes), dtype=kind)
+        columns += self.label_index
+        return ones_at(self.item_index, columns, (len(self.items), width))
 
     def _with_positive(self, positive: Any) -> Self:
         name = as_text(positive)
@@ -192,7 +192,8 @@ def _encode_classes(column: Ids, classes: Sequence[Any] | None) -> tuple[tuple[s
 def _first_of_each_pair(items: Ints, workers: Ints, n_items: int, n_workers: int) -> Bools | None:
     """Mark each worker's first label on each item; None where there are no repeats."""
     kind = np.int32 if n_items * n_workers < 2**31 else np.int64
-    pairs = items.astype(kind) * kind(n_workers) + workers
+    pairs = np.multiply(items, n_workers, dtype=kind)
+    pairs += workers
     ordered = np.sort(pairs)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(repeated):

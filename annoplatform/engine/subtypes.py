@@ -11,8 +11,9 @@ import numpy as np
 from scipy import special
 
 from annoplatform.engine import em
-from annoplatform.engine.arrays import Floats, normalize, softmax
+from annoplatform.engine.arrays import Floats, normalize
 from annoplatform.engine.problem import Problem
+from annoplatform.engine.sweeps import Sweeper, Tally
 
 PER_CLASS = 4
 _RIGHT, _WRONG = 4.0, 1.0  # prior counts in a confusion row, as in the paper
@@ -28,16 +29,15 @@ class Subtypes(NamedTuple):
 
 def fit_subtypes(problem: Problem) -> Subtypes:
     labels, n_classes = problem.labels, len(problem.labels.classes)
-    informed, votes = problem.informed.astype(float), em.first_guess(problem)
-    anchor = informed @ votes * min(1, _ANCHOR_ITEMS / informed.sum()) + 1
+    sweeper, votes = Sweeper(problem), em.first_guess(problem)
+    anchor = problem.informed @ votes * min(1, _ANCHOR_ITEMS / problem.informed.sum()) + 1
     records = np.concatenate([em.trusted_counts(problem), np.zeros((1, n_classes, n_classes))])
     prior = np.repeat(records + np.where(np.eye(n_classes), _RIGHT, _WRONG), PER_CLASS, axis=1)
-    ruled_out = np.arange(n_classes).repeat(PER_CLASS) != problem.gold_classes[:, None]
 
-    def maximize(members: Floats) -> Subtypes:
+    def maximize(tally: Tally) -> Subtypes:
         counts = prior.copy()
-        counts[:-1] += em.expected_confusions(labels, members)
-        sizes = (informed @ members).reshape(n_classes, PER_CLASS)
+        counts[:-1] += tally.counts
+        sizes = tally.sizes.reshape(n_classes, PER_CLASS)
         log_prior = _expected_log(sizes + _CONCENTRATION / PER_CLASS)
         log_prior += _expected_log(sizes.sum(axis=1) + anchor)[:, None]
         # Every count is at least 1, where log(count − 0.45) is close to digamma, and far quicker.
@@ -45,13 +45,10 @@ def fit_subtypes(problem: Problem) -> Subtypes:
         return Subtypes(np.log((counts - 0.45) / (totals - 0.5)[..., None]), log_prior.ravel())
 
     def step(last: Subtypes) -> Subtypes:
-        scores = em.log_likelihoods(labels, last.log_confusion[:-1])
-        scores += last.log_prior
-        scores[problem.gold_items] -= 1e9 * ruled_out
-        return maximize(softmax(scores))
+        return maximize(sweeper.sweep(last.log_confusion[:-1], last.log_prior))
 
     if (warm := problem.warm_start) is None:
-        start, steps = maximize(_clear_to_contested(votes)), _COLD_STEPS
+        start, steps = maximize(sweeper.count(_clear_to_contested(votes))), _COLD_STEPS
     else:
         rows = warm.for_workers("subtypes", labels.workers), warm.by_worker["subtypes"][-1:]
         start, steps = Subtypes(np.concatenate(rows), warm.shared["subtype_log_prior"]), _WARM_STEPS

@@ -5,9 +5,10 @@ readings. With one number a worker it cannot overfit, which makes it the best vi
 """
 
 import numpy as np
+from scipy import sparse
 
 from annoplatform.engine import em
-from annoplatform.engine.arrays import Floats
+from annoplatform.engine.arrays import Floats, normalize, ones_at
 from annoplatform.engine.encoding import locate
 from annoplatform.engine.labels import Labels
 from annoplatform.engine.problem import Problem
@@ -18,35 +19,42 @@ _ASSUMED_SPREAD, _ASSUMED_LABELS = 0.25, 10.0  # for a crowd whose labels hardly
 
 def shares(labels: Labels, weights: Floats, base: Floats) -> Floats:
     """The weighted vote, in which the shares `base` (classes,) have weight 1. (items, classes)."""
-    totals = em.vote_counts(labels, weights.take(labels.worker_index)) + base
-    return totals / (totals @ np.ones(len(base)))[:, None]
+    return normalize((_choices(labels) @ weights).reshape(-1, len(base)) + base)
 
 
 def fit_weights(problem: Problem) -> tuple[Floats, Floats]:
     """Returns the weights (workers + 1,), the last being a newcomer's, and the base shares."""
     labels, n_classes = problem.labels, len(problem.labels.classes)
     votes = em.vote_shares(problem)
-    usual_error = 4 * (1 - 1 / n_classes) * _spread(labels, votes) + 1e-9
+    usual_error = 4 * (1 - 1 / n_classes) * _spread(labels, votes) + 1e-6
     seen, missed = _records(problem)
     precision = n_classes * (_PRIOR_LABELS + seen + labels.per_worker)
     prior_error = _PRIOR_LABELS * usual_error + 2 * missed
-    cells = labels.item_index.astype(np.intp) * n_classes + labels.label_index
-    informed = problem.informed / problem.informed.sum()
+    informed, choices = problem.informed / problem.informed.sum(), _choices(labels)
 
-    def step(state: tuple[Floats, Floats, Floats]) -> tuple[Floats, Floats, Floats]:
-        current = state[0]
-        # The squared distance from each class's indicator to the item's shares.
-        distances = 1 - 2 * current + np.einsum("ik,ik->i", current, current)[:, None]
-        errors = np.bincount(labels.worker_index, distances.take(cells), len(labels.workers))
-        weights, base = precision / (prior_error + errors), informed @ current
-        return problem.clamp(shares(labels, weights, base)), weights, base
+    def step(last: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+        totals = (choices @ last[0]).reshape(-1, n_classes)
+        totals += last[1]
+        current = problem.clamp(normalize(totals))
+        base = informed @ current
+        # The squared distance from each class's indicator to the item's shares, in place.
+        lengths = np.square(current, out=totals) @ np.ones(n_classes) + 1
+        current *= -2
+        current += lengths[:, None]
+        return precision / (prior_error + choices.T @ current.ravel()), base
 
-    start = votes, np.ones(len(labels.workers)), informed @ votes
+    start = np.full(len(labels.workers), n_classes / usual_error), informed @ votes
     if (warm := problem.warm_start) is not None:
-        weights, base = warm.for_workers("weight", labels.workers), warm.shared["base_shares"]
-        start = problem.clamp(shares(labels, weights, base)), weights, base
-    _, weights, base = em.iterate(problem, step, start, lambda s: s[0], max_iter=50, tol=1e-3).state
-    return np.append(weights, n_classes / usual_error), base
+        start = warm.for_workers("weight", labels.workers), warm.shared["base_shares"]
+    outcome = em.iterate(problem, step, start, lambda s: np.log(s[0]), max_iter=50, tol=1e-3)
+    return np.append(outcome.state[0], n_classes / usual_error), outcome.state[1]
+
+
+def _choices(labels: Labels) -> sparse.csr_array:
+    """Ones in (items × classes, workers): who chose each class of each item."""
+    shape = len(labels.items) * len(labels.classes), len(labels.workers)
+    cells = labels.item_index * np.int32(len(labels.classes)) + labels.label_index
+    return ones_at(cells, labels.worker_index, shape)
 
 
 def _spread(labels: Labels, votes: Floats) -> float:

@@ -4,22 +4,43 @@ class[item] ~ Categorical(prevalence)
 label ~ Categorical(confusion[worker, class[item]])
 """
 
+from typing import NamedTuple
+
 from annoplatform.engine import em, summaries
-from annoplatform.engine.arrays import Floats, normalize
+from annoplatform.engine.arrays import Floats, normalize, safe_log
 from annoplatform.engine.problem import Problem
 from annoplatform.engine.results import Fit
+from annoplatform.engine.sweeps import Sweeper, Tally
+from annoplatform.errors import InputError
 
 
-def fit(problem: Problem, *, smoothing: float = 0.01) -> Fit:
+class _State(NamedTuple):
+    source: Tally  # what the parameters came from
+    tally: Tally  # what they imply
+
+
+def fit(problem: Problem, *, smoothing: float = 0.05) -> Fit:
     """`smoothing` is added to every count, so that no label is impossible."""
     em.require_few_classes(problem)
-    prior = em.trusted_counts(problem) + smoothing
-    informed = problem.informed.astype(float)
+    if not smoothing >= 0:
+        raise InputError(f"smoothing must be at least 0, not {smoothing}.", field="smoothing")
+    sweeper, prior = Sweeper(problem), em.trusted_counts(problem) + max(smoothing, 1e-12)
 
-    def step(posterior: Floats) -> Floats:
-        confusion = normalize(em.expected_confusions(problem.labels, posterior) + prior)
-        return em.class_posterior(problem, confusion, normalize(informed @ posterior))
+    def maximize(tally: Tally) -> tuple[Floats, Floats]:
+        return normalize(tally.counts + prior), normalize(tally.sizes)
 
-    outcome = em.iterate(problem, step, em.starting_posterior(problem), lambda state: state)
-    counts = em.expected_confusions(problem.labels, outcome.state) + prior
-    return summaries.categorical_fit(problem, outcome.state, counts, converged=outcome.converged)
+    def step(last: _State) -> _State:
+        return _State(last.tally, sweeper.sweep(*map(safe_log, maximize(last.tally))))
+
+    first = sweeper.count(em.starting_posterior(problem))
+    start = _State(first, first)
+    state, converged, _ = em.iterate(problem, step, start, lambda s: s.tally.habits, max_iter=500)
+    confusion, prevalence = maximize(state.source)
+    return summaries.categorical_fit(
+        problem,
+        em.class_posterior(problem, confusion, prevalence),
+        # Point estimates are lightly smoothed, but three right labels must not rate as perfect.
+        state.tally.counts + prior + em.one_coin(0.5, len(prevalence)),
+        parameters=summaries.confusion_parameters(problem, confusion, prevalence),
+        converged=converged,
+    )

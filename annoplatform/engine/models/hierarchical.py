@@ -14,11 +14,12 @@ import numpy as np
 
 from annoplatform.engine import em, sampling, summaries
 from annoplatform.engine.anchor import Anchor
-from annoplatform.engine.arrays import Floats, normalize
+from annoplatform.engine.arrays import Floats, normalize, safe_log
 from annoplatform.engine.parameters import Parameters
 from annoplatform.engine.pool import Pool, assumed_pool
 from annoplatform.engine.problem import Problem
 from annoplatform.engine.results import Fit
+from annoplatform.engine.sweeps import Sweeper, Tally
 
 
 class Estimate(NamedTuple):
@@ -31,7 +32,7 @@ class Estimate(NamedTuple):
 def fit(problem: Problem, *, chains: int = 4, draws: int | None = None) -> Fit:
     """`draws` is for each chain; by default there are as many as convergence takes."""
     em.require_few_classes(problem)
-    if not Anchor.of(problem).allows_sampling:
+    if problem.sample is False or not Anchor.of(problem).allows_sampling:
         estimate, converged, _ = fast_fit(problem)
         parameters = _parameters(
             problem, normalize(estimate.counts), estimate.prevalence, estimate.pool
@@ -50,22 +51,26 @@ def fit(problem: Problem, *, chains: int = 4, draws: int | None = None) -> Fit:
 
 
 def fast_fit(problem: Problem) -> em.Outcome[Estimate]:
-    labels, prior = problem.labels, em.trusted_counts(problem)
-    anchor = Anchor.of(problem)
+    sweeper, anchor, prior = Sweeper(problem), Anchor.of(problem), em.trusted_counts(problem)
 
-    def step(last: Estimate) -> Estimate:
-        counts = em.expected_confusions(labels, last.posterior)
-        pool = anchor.improve_pool(last.pool, counts[~problem.trusted])
-        counts += prior + pool.counts
-        prevalence = anchor.prevalence(last.posterior)
-        posterior = em.class_posterior(problem, normalize(counts), prevalence)
-        return Estimate(posterior, prevalence, counts, pool)
+    def maximize(tally: Tally, pool: Pool) -> tuple[Floats, Floats]:
+        return tally.counts + prior + pool.counts, normalize(tally.sizes + anchor.total + 1)
 
-    warm, pool = problem.warm_start, assumed_pool(len(labels.classes))
+    def step(last: tuple[Tally, Pool]) -> tuple[Tally, Pool]:
+        pool = anchor.improve_pool(last[1], last[0].counts[~problem.trusted])
+        counts, prevalence = maximize(last[0], pool)
+        return sweeper.sweep(safe_log(normalize(counts)), safe_log(prevalence)), pool
+
+    warm, pool = problem.warm_start, assumed_pool(len(problem.labels.classes))
     if warm is not None and "pool_mean" in warm.shared:
         pool = Pool(warm.shared["pool_mean"], warm.shared["pool_scale"])
-    start = Estimate(em.starting_posterior(problem), np.empty(0), prior, pool)
-    return em.iterate(problem, step, start, lambda state: state.posterior, max_iter=500, tol=1e-3)
+    start = sweeper.count(em.starting_posterior(problem)), pool
+    (tally, pool), converged, steps = em.iterate(
+        problem, step, start, lambda s: s[0].habits, max_iter=500
+    )
+    counts, prevalence = maximize(tally, pool)
+    posterior = em.class_posterior(problem, normalize(counts), prevalence)
+    return em.Outcome(Estimate(posterior, prevalence, counts, pool), converged, steps)
 
 
 def _parameters(problem: Problem, confusion: Floats, prevalence: Floats, pool: Pool) -> Parameters:
