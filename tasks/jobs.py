@@ -14,7 +14,7 @@ from annoplatform.celery import app
 from tasks.models import JobStatus
 from tasks.services import finishing, verification
 from tasks.services.analyses import running as analyses
-from tasks.services.importing import running
+from tasks.services.importing.running import import_waiting
 from tasks.services.scoring import comparing, live, runs
 
 _STATUS_EVERY = 5.0  # seconds; an idle job need not write on every tick
@@ -37,7 +37,7 @@ JOBS = {
     "forward-texts": Job(verification.forward_texts, 2, "live"),
     "refit": Job(runs.refit_due_projects, 1, "fit", at_once=3),
     "analyses": Job(analyses.finish_waiting, 1, "fit"),
-    "import": Job(running.import_waiting, 1, "import", at_once=2),
+    "import": Job(import_waiting, 1, "import", at_once=2),
     "gibbs": Job(runs.sample_due_projects, 3, "gibbs"),
     "compare-models": Job(comparing.compare_requested_projects, 3, "gibbs"),
 }

@@ -10,8 +10,9 @@ from annoplatform._runtime.supervisor import stop_event
 from annoplatform.celery import app
 from tasks.jobs import JOBS, Job, run_job
 
-# Fits yield the processor to workers' requests and to live scores.
-_NICENESS = {"live": 0, "fit": 5, "import": 5, "gibbs": 15}
+# Fits yield the processor to workers' requests and to live scores. An import must not, since
+# on SQLite it would hold the write lock while it waited.
+_NICENESS = {"live": 0, "fit": 5, "import": 0, "gibbs": 15}
 _TICK = 0.25
 _FINISH_WITHIN = 3.0  # seconds; a job that is cut short is taken up again after the restart
 

@@ -44,13 +44,14 @@ class Delimited:
             raise _explain(error, number + 1) from None
 
     def _reader(self) -> Iterator[list[str]]:
-        return csv.reader(
+        reader = csv.reader(
             islice(self._text.lines(), self._has_hint, None),
             delimiter=self.delimiter,
             quoting=csv.QUOTE_MINIMAL if self._quoted else csv.QUOTE_NONE,
             skipinitialspace=self._padded,
             strict=True,
         )
+        return islice(reader, 2 * limits.ROWS)  # The table refuses it sooner; this ends a search.
 
     def _is_padded(self) -> bool:
         """Typed by hand as `a, b, c`, where the spaces belong to no cell."""

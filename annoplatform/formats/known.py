@@ -95,6 +95,7 @@ def read_known(
     """
     options = options or ReadOptions()
     table = read_table(source, options)
+    records: Iterator[tuple[LabelRecord, dict[str, float]]]
     if table.format == "CoNLL":
         file = read_labels(source, options)
         table, records = file.table, ((record, {}) for record in by_token(file))

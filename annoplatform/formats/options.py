@@ -27,13 +27,15 @@ class ReadOptions:
     layout: str | None = _option(
         "long: a row for each label. wide: a column for each worker.", "long", "wide"
     )
-    format: str | None = _option("The file's format.", "csv", "json", "conll", "text")
+    format: str | None = _option(
+        "What the file is, if its content misleads.", "csv", "json", "conll", "text"
+    )
     encoding: str | None = _option("The text encoding, such as utf-8 or cp1251.")
     delimiter: str | None = _option("Between cells: comma, semicolon, tab, or any one character.")
     header_row: int | None = _option("The row that names the columns, from 1; 0 if there is none.")
     sheet: str | None = _option("The name of the workbook's sheet to read.")
     decimal: str | None = _option("The decimal mark in ratings.", "point", "comma")
-    keep_rejected: bool = _option("Keep the work that was rejected.", default=False)
+    keep_rejected: bool = _option("Keep what the other platform marks as rejected.", default=False)
     keep_spelling: bool = _option("Keep labels such as 'Yes' and 'yes' apart.", default=False)
     free_text: bool = _option(
         "The labels are texts: keep each as typed, empty ones too.", default=False

@@ -31,7 +31,7 @@ class FileSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         found: dict[str, Any] = super().get_fields()
         for option in fields(ReadOptions):
-            common = {"required": False, "help_text": option.metadata["help"]}
+            common: dict[str, Any] = {"required": False, "help_text": option.metadata["help"]}
             if option.type is bool:
                 found[option.name] = serializers.BooleanField(**common)
             elif option.type == int | None:
@@ -39,8 +39,9 @@ class FileSerializer(serializers.Serializer[Any]):
             elif choices := option.metadata["choices"]:
                 found[option.name] = serializers.ChoiceField(choices, allow_blank=True, **common)
             else:
-                text = {"max_length": 500, "allow_blank": True, "trim_whitespace": False}
-                found[option.name] = serializers.CharField(**text, **common)
+                found[option.name] = serializers.CharField(
+                    max_length=500, allow_blank=True, trim_whitespace=False, **common
+                )
         return found
 
 

@@ -34,6 +34,8 @@ SEEDS = {
     "spans": studio("labels", {"start": 3, "end": 8, "text": "Paris", "labels": ["p"]}),
     "choices": studio("choices", {"choices": ["a", "b"]}),
     "json": b'{"columns": ["item", "worker", "label"], "data": [[1, 2, 3], [1, "b", null]]}',
+    "own spans": b'item,worker,label,text\n1,a,"[{""start"":0,""end"":1,""type"":""p""}]",x y\n',
+    "own boxes": b'item,worker,label,gold\n1,a,"[""x""]",[]\n1,b,[],\n',
     "json lines": b'{"item": 1, "worker": "a", "label": [1]}\n{"item": 2, "label": "x"}\n',
     "conll": b"# id = a\nAda B-PER O\nran O ?\n\nBo I-PER O\n",
     "utf-16": LONG.decode().encode("utf-16"),

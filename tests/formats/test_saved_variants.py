@@ -85,7 +85,7 @@ def test_labels_gold_and_items_read_as_if_clean(variant):
 
 
 @pytest.mark.parametrize(
-    "header", ["task,annotator,answer", "Task ID,Rater,Rating", "id,coder_id,x"]
+    "header", ["task,annotator,answer", "Task ID,Rater,Rating", "id,coder_id,x", "item,who,label"]
 )
 def test_other_usual_header_words_are_known(header):
     assert triples(CLEAN.replace("item,worker,label", header)) == EXPECTED
@@ -231,3 +231,10 @@ def test_predictions_may_be_probabilities():
     both = b"id,gold,prediction\na,no,yes\n"
     assert read_known(both, predictions=True).labels == {"a": "yes"}
     assert read_known(both).labels == {"a": "no"}
+
+
+def test_one_stray_word_does_not_turn_ratings_into_classes():
+    text = "item,worker,label\n" + "".join(f"{n},a,{n}\n" for n in range(40)) + "x,a,about 5\n"
+    with pytest.raises(InputError, match="Row 42: 'about 5' is not a number"):
+        triples(text)
+    assert len(triples(text, skip_bad_rows=True)) == 40

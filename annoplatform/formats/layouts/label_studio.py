@@ -47,7 +47,9 @@ class LabelStudio(Layout):
             )
 
     def _survey(self) -> tuple[dict[str, str], dict[str, str], Counter[str]]:
-        types, targets, unread = {}, {}, Counter[str]()
+        types: dict[str, str] = {}
+        targets: dict[str, str] = {}
+        unread: Counter[str] = Counter()
         self.has_workers = False
         for _, task in self.table.records.objects():
             for annotation in _annotations(task):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from annoplatform.formats import columns, jsonstream
+from annoplatform.formats import columns, jsonstream, limits
 from annoplatform.formats.guard import is_plain_number
 from annoplatform.formats.layouts.base import NOTHING, LabelRecord, Layout, ambiguous, not_found
 from annoplatform.formats.report import listed, quoted
@@ -93,10 +93,21 @@ class Long(_Plain):
                 self.label_column = free[0]
             elif self.label_column and not self.item_column:
                 self.item_column = free[0]
+        elif self.item_column and self.label_column and len(free) == 1:
+            self.worker_column = self.worker_column or self._if_names_workers(free[0])
         if not self.item_column:
             raise not_found("item", names, _NO_HEADER)
         if not self.label_column:
             raise not_found("label", names, "; for a column per worker, add --layout wide")
+
+    def _if_names_workers(self, name: str) -> str | None:
+        """Unlike an item's text, the worker differs between the rows of one item."""
+        if columns.first([name], (*columns.GOLD, *columns.SECONDS)) or name in _LABEL_FACTS:
+            return None
+        item_at, at = map(self.table.columns.index, (self.item_column or "", name))
+        pairs = {(cells[item_at], cells[at]) for _, cells in islice(self.table.cells(), 20_000)}
+        items, names = (set(column) for column in zip(*pairs, strict=True)) if pairs else ((), ())
+        return name if len(items) < len(pairs) > len(names) else None
 
     def records(self) -> Iterator[LabelRecord]:
         place = self.table.columns.index
@@ -187,7 +198,7 @@ class Wide(_Plain):
 
     def records(self) -> Iterator[LabelRecord]:
         item_at, gold_at = self.position(self.item_column), self.position(self._gold)
-        workers = self.positions(self.workers)
+        workers, count = self.positions(self.workers), 0
         for place, (number, cells) in enumerate(self.table.cells(), 1):
             item = str(place) if item_at is None else cells[item_at].strip()
             if not item:
@@ -200,6 +211,8 @@ class Wide(_Plain):
                 if label in MISSING and label != "None" and not self.options.keep_spelling:
                     self.report.leave_out("cell", f"reading {quoted(label)}")
                 elif label:
+                    if (count := count + 1) > limits.ROWS:
+                        raise limits.exceeded("The file", limits.ROWS, "labels", "Split it.")
                     yield LabelRecord(number, item, worker, cells[index], NOTHING, data, gold)
 
 

@@ -11,7 +11,7 @@ from django.db.models import Model
 
 from tasks.services.leases import Held
 
-BATCH = 2_000
+BATCH = 4_000
 T = TypeVar("T")
 
 

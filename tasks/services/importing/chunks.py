@@ -20,7 +20,7 @@ def save(upload: Upload, file: IO[bytes]) -> None:
 def opened(upload: Upload) -> Iterator[IO[bytes]]:
     """The file again, under its own name, which tells a reader a little about it."""
     with tempfile.TemporaryFile(buffering=0) as raw, io.BufferedRandom(raw) as file:
-        raw.name = upload.name  # type: ignore[misc]
+        raw.name = upload.name
         for pk in _ids(upload):
             file.write(UploadChunk.objects.get(pk=pk).content)
         yield file

@@ -157,11 +157,12 @@ class Writer:
             (int(n_answers[at]), int(n_labels[at]), int(self._worker_ids[at]))
             for at in np.flatnonzero(n_answers)
         ]
-        with connection.cursor() as cursor:  # In id order, as all who lock several workers go.
+        rows.sort(key=lambda row: row[2])  # In id order, as all who lock several workers go.
+        with connection.cursor() as cursor:
             cursor.executemany(
                 f"UPDATE {Worker._meta.db_table} "
                 "SET n_answers = n_answers + %s, n_labels = n_labels + %s WHERE id = %s",
-                sorted(rows, key=lambda row: row[2]),
+                rows,
             )
 
     def _update(self, batch: list[tuple[str, Any]], column: str) -> None:
@@ -190,13 +191,13 @@ class SettingsChanged(Exception):
 def discard(upload: Upload, held: Held) -> None:
     """Take back what was staged, and the project too if it was made for this file."""
     for model in (Answer, Item):
-        staged = model.objects.filter(project_id=upload.project_id, upload=upload)
+        staged = model.objects.filter(project=upload.project, upload=upload)
         for batch in bulk.batches(list(staged.values_list("pk", flat=True))):
             with bulk.short_write(held):
                 bulk.delete(model, batch)
     unused = Worker.objects.filter(
         ~Exists(Answer.objects.filter(worker=OuterRef("pk"))),
-        project_id=upload.project_id,
+        project=upload.project,
         source__in=(Worker.Source.UPLOADED, Worker.Source.MACHINE),
     )
     with bulk.short_write(held):
