@@ -1,3 +1,4 @@
+import re
 from decimal import Decimal
 
 import django.contrib.auth.models
@@ -20,7 +21,7 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Item",
+            name="Assignment",
             fields=[
                 (
                     "id",
@@ -28,36 +29,56 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.CharField(max_length=500)),
-                ("data", models.JSONField()),
-                ("handle", models.BigIntegerField(default=tasks.models.projects.new_handle)),
-                ("gold", models.JSONField(blank=True, null=True)),
-                ("wanted", models.PositiveSmallIntegerField()),
-                ("taken", models.PositiveSmallIntegerField(default=0)),
-                ("collected", models.PositiveSmallIntegerField(default=0)),
-                ("urgency", models.FloatField(default=0)),
-                ("urgent_since", models.DateTimeField(blank=True, null=True)),
-                ("unresolved", models.BooleanField(db_default=False, default=False)),
-                ("training", models.BooleanField(db_default=False, default=False)),
-                ("revision", models.PositiveIntegerField(default=0)),
-                ("stale", models.BooleanField(default=False)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="JobStatus",
-            fields=[
-                ("name", models.CharField(max_length=100, primary_key=True, serialize=False)),
-                ("finished_at", models.DateTimeField()),
-                ("seconds", models.FloatField()),
-                ("error", models.TextField(blank=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Lease",
-            fields=[
-                ("name", models.CharField(max_length=100, primary_key=True, serialize=False)),
-                ("holder", models.CharField(max_length=32)),
+                (
+                    "pay_state",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("pending", "Pending"),
+                            ("approved", "Approved"),
+                            ("rejected", "Rejected"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("earned", models.BigIntegerField(default=0)),
+                ("approve_by", models.DateTimeField(blank=True, null=True)),
+                ("approved_at", models.DateTimeField(blank=True, null=True)),
+                ("bonus_offered", models.BigIntegerField(default=0)),
+                ("bonus_open", models.BigIntegerField(default=0)),
+                ("bonus_earned", models.BigIntegerField(default=0)),
+                ("seconds", models.FloatField(default=0)),
+                ("reading_seconds", models.FloatField(default=0)),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[("work", "Work"), ("training", "Training"), ("test", "Test")],
+                        default="work",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("submitted", "Submitted"),
+                            ("returned", "Returned"),
+                            ("expired", "Expired"),
+                        ],
+                        default="open",
+                        max_length=16,
+                    ),
+                ),
+                ("slots", models.JSONField()),
+                ("drafts", models.JSONField(blank=True, default=dict)),
+                ("n_answered", models.PositiveSmallIntegerField(default=0)),
+                ("reward", models.DecimalField(decimal_places=4, max_digits=10)),
+                ("instructions_version", models.PositiveIntegerField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("started_at", models.DateTimeField(blank=True, null=True)),
                 ("expires_at", models.DateTimeField()),
+                ("finished_at", models.DateTimeField(blank=True, null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -67,6 +88,117 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "budget",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=2,
+                        max_digits=12,
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
+                (
+                    "bonus",
+                    models.DecimalField(
+                        decimal_places=4,
+                        default=Decimal("0"),
+                        max_digits=10,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
+                (
+                    "wage_floor",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=2,
+                        max_digits=8,
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
+                (
+                    "approve_within_hours",
+                    models.PositiveSmallIntegerField(
+                        default=72, validators=[django.core.validators.MaxValueValidator(504)]
+                    ),
+                ),
+                (
+                    "prolific_study",
+                    models.CharField(
+                        blank=True,
+                        max_length=64,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[\\w-]{1,64}\\Z",
+                                "Use only letters and digits.",
+                                flags=re.RegexFlag["ASCII"],
+                            )
+                        ],
+                    ),
+                ),
+                ("prolific_signed_only", models.BooleanField(default=False)),
+                (
+                    "prolific_hits",
+                    models.PositiveSmallIntegerField(
+                        default=1,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(10000),
+                        ],
+                    ),
+                ),
+                (
+                    "prolific_reward",
+                    models.DecimalField(
+                        decimal_places=2,
+                        default=Decimal("0"),
+                        max_digits=8,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
+                (
+                    "prolific_finished_code",
+                    models.CharField(
+                        blank=True,
+                        max_length=64,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[\\w-]{1,64}\\Z",
+                                "Use only letters and digits.",
+                                flags=re.RegexFlag["ASCII"],
+                            )
+                        ],
+                    ),
+                ),
+                (
+                    "prolific_screened_out_code",
+                    models.CharField(
+                        blank=True,
+                        max_length=64,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[\\w-]{1,64}\\Z",
+                                "Use only letters and digits.",
+                                flags=re.RegexFlag["ASCII"],
+                            )
+                        ],
+                    ),
+                ),
+                (
+                    "prolific_no_work_code",
+                    models.CharField(
+                        blank=True,
+                        max_length=64,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[\\w-]{1,64}\\Z",
+                                "Use only letters and digits.",
+                                flags=re.RegexFlag["ASCII"],
+                            )
+                        ],
                     ),
                 ),
                 ("stop_spammers", models.BooleanField(default=True)),
@@ -302,6 +434,47 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Item",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=500)),
+                ("data", models.JSONField()),
+                ("handle", models.BigIntegerField(default=tasks.models.projects.new_handle)),
+                ("gold", models.JSONField(blank=True, null=True)),
+                ("wanted", models.PositiveSmallIntegerField()),
+                ("taken", models.PositiveSmallIntegerField(default=0)),
+                ("collected", models.PositiveSmallIntegerField(default=0)),
+                ("urgency", models.FloatField(default=0)),
+                ("urgent_since", models.DateTimeField(blank=True, null=True)),
+                ("unresolved", models.BooleanField(db_default=False, default=False)),
+                ("training", models.BooleanField(db_default=False, default=False)),
+                ("revision", models.PositiveIntegerField(default=0)),
+                ("stale", models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="JobStatus",
+            fields=[
+                ("name", models.CharField(max_length=100, primary_key=True, serialize=False)),
+                ("finished_at", models.DateTimeField()),
+                ("seconds", models.FloatField()),
+                ("error", models.TextField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Lease",
+            fields=[
+                ("name", models.CharField(max_length=100, primary_key=True, serialize=False)),
+                ("holder", models.CharField(max_length=32)),
+                ("expires_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Worker",
             fields=[
                 (
@@ -349,6 +522,7 @@ class Migration(migrations.Migration):
                 ("tests_taken", models.PositiveSmallIntegerField(default=0)),
                 ("n_gold", models.PositiveIntegerField(default=0)),
                 ("joined_from", models.CharField(blank=True, max_length=64)),
+                ("payout_email", models.EmailField(blank=True, max_length=254)),
                 ("n_answers", models.PositiveIntegerField(default=0)),
                 ("n_labels", models.PositiveBigIntegerField(default=0)),
                 ("cursor", models.BigIntegerField(default=0)),
@@ -474,53 +648,41 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="ItemScore",
+            name="Rejection",
             fields=[
                 (
-                    "item",
+                    "assignment",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
                         primary_key=True,
-                        related_name="score",
+                        related_name="rejection",
                         serialize=False,
-                        to="tasks.item",
+                        to="tasks.assignment",
                     ),
                 ),
-                ("label", models.TextField()),
-                ("confidence", models.FloatField()),
-                ("n_labels", models.PositiveIntegerField()),
-                ("difficulty", models.FloatField(null=True)),
-                ("units", models.JSONField()),
-                ("details", models.JSONField(default=dict)),
-                ("revision", models.PositiveIntegerField()),
-                ("fingerprint", models.BigIntegerField()),
-                ("ruled", models.BooleanField(db_default=False, default=False)),
+                ("reason", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("appeal", models.TextField(blank=True)),
+                ("appealed_at", models.DateTimeField(blank=True, null=True)),
+                ("reply", models.TextField(blank=True)),
+                ("answered_at", models.DateTimeField(blank=True, null=True)),
             ],
         ),
         migrations.CreateModel(
-            name="Ruling",
+            name="BudgetUse",
             fields=[
                 (
-                    "item",
+                    "project",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
                         primary_key=True,
-                        related_name="ruling",
+                        related_name="+",
                         serialize=False,
-                        to="tasks.item",
+                        to="tasks.project",
                     ),
                 ),
-                (
-                    "outcome",
-                    models.CharField(
-                        choices=[("fixed", "Fixed"), ("ambiguous", "Ambiguous")], max_length=16
-                    ),
-                ),
-                ("labels", models.JSONField(null=True)),
-                ("note", models.TextField(blank=True)),
-                ("example", models.TextField(blank=True)),
-                ("replaced", models.JSONField()),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("cap", models.BigIntegerField()),
+                ("at_most", models.BigIntegerField()),
             ],
         ),
         migrations.CreateModel(
@@ -591,7 +753,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
-            name="MediaFile",
+            name="Batch",
             fields=[
                 (
                     "id",
@@ -599,81 +761,36 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.CharField(max_length=500)),
-                ("base_name", models.CharField(max_length=500)),
-                ("digest", models.CharField(max_length=64)),
-                ("size", models.PositiveBigIntegerField()),
                 (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="media",
-                        to="tasks.project",
+                    "method",
+                    models.CharField(
+                        choices=[
+                            ("csv", "Plain CSV"),
+                            ("paypal", "PayPal Payouts"),
+                            ("prolific", "Prolific"),
+                        ],
+                        max_length=16,
                     ),
                 ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="ListedName",
-            fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("exported", "Exported"),
+                            ("paid", "Paid"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="exported",
+                        max_length=16,
                     ),
                 ),
-                ("allowed", models.BooleanField()),
-                ("name", models.CharField(max_length=200)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="listed",
-                        to="tasks.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="item",
-            name="project",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="items",
-                to="tasks.project",
-            ),
-        ),
-        migrations.CreateModel(
-            name="InstructionVersion",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("question", models.TextField(blank=True)),
-                ("instructions", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "actor",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
+                ("closed_at", models.DateTimeField(blank=True, null=True)),
                 (
                     "project",
                     models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="instruction_versions",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="batches",
                         to="tasks.project",
                     ),
                 ),
@@ -720,54 +837,14 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Assignment",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "purpose",
-                    models.CharField(
-                        choices=[("work", "Work"), ("training", "Training"), ("test", "Test")],
-                        default="work",
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("open", "Open"),
-                            ("submitted", "Submitted"),
-                            ("returned", "Returned"),
-                            ("expired", "Expired"),
-                        ],
-                        default="open",
-                        max_length=16,
-                    ),
-                ),
-                ("slots", models.JSONField()),
-                ("drafts", models.JSONField(blank=True, default=dict)),
-                ("n_answered", models.PositiveSmallIntegerField(default=0)),
-                ("reward", models.DecimalField(decimal_places=4, max_digits=10)),
-                ("instructions_version", models.PositiveIntegerField()),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("started_at", models.DateTimeField(blank=True, null=True)),
-                ("expires_at", models.DateTimeField()),
-                ("finished_at", models.DateTimeField(blank=True, null=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="assignments",
-                        to="tasks.project",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="assignment",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="assignments",
+                to="tasks.project",
+            ),
         ),
         migrations.CreateModel(
             name="Analysis",
@@ -808,7 +885,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Qualification",
+            name="InstructionVersion",
             fields=[
                 (
                     "id",
@@ -816,126 +893,164 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.CharField(max_length=100)),
+                ("number", models.PositiveIntegerField()),
+                ("question", models.TextField(blank=True)),
+                ("instructions", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
-                    "owner",
+                    "actor",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="qualifications",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-            ],
-            options={
-                "ordering": ["name"],
-            },
-        ),
-        migrations.AddField(
-            model_name="project",
-            name="earned_qualification",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to="tasks.qualification",
-            ),
-        ),
-        migrations.AddField(
-            model_name="project",
-            name="test_qualification",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to="tasks.qualification",
-            ),
-        ),
-        migrations.CreateModel(
-            name="Requirement",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("bars", models.BooleanField(default=False)),
                 (
                     "project",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="requirements",
-                        to="tasks.project",
-                    ),
-                ),
-                (
-                    "qualification",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="requirements",
-                        to="tasks.qualification",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Run",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "speed",
-                    models.CharField(
-                        choices=[("refit", "Refit"), ("gibbs", "Gibbs")], max_length=16
-                    ),
-                ),
-                ("model", models.CharField(max_length=32)),
-                ("n_labels", models.PositiveBigIntegerField()),
-                ("classes", models.JSONField(default=list)),
-                ("summary", models.JSONField(default=dict)),
-                ("seconds", models.FloatField()),
-                ("finished_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="runs",
+                        related_name="instruction_versions",
                         to="tasks.project",
                     ),
                 ),
             ],
         ),
         migrations.CreateModel(
-            name="SampledItem",
+            name="ItemScore",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("labels", models.JSONField(null=True)),
-                ("labelled_at", models.DateTimeField(null=True)),
                 (
                     "item",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="sampled",
+                        primary_key=True,
+                        related_name="score",
+                        serialize=False,
+                        to="tasks.item",
+                    ),
+                ),
+                ("label", models.TextField()),
+                ("confidence", models.FloatField()),
+                ("n_labels", models.PositiveIntegerField()),
+                ("difficulty", models.FloatField(null=True)),
+                ("units", models.JSONField()),
+                ("details", models.JSONField(default=dict)),
+                ("revision", models.PositiveIntegerField()),
+                ("fingerprint", models.BigIntegerField()),
+                ("ruled", models.BooleanField(db_default=False, default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Ruling",
+            fields=[
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="ruling",
+                        serialize=False,
                         to="tasks.item",
                     ),
                 ),
                 (
+                    "outcome",
+                    models.CharField(
+                        choices=[("fixed", "Fixed"), ("ambiguous", "Ambiguous")], max_length=16
+                    ),
+                ),
+                ("labels", models.JSONField(null=True)),
+                ("note", models.TextField(blank=True)),
+                ("example", models.TextField(blank=True)),
+                ("replaced", models.JSONField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.AddField(
+            model_name="item",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="items",
+                to="tasks.project",
+            ),
+        ),
+        migrations.CreateModel(
+            name="ListedName",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("allowed", models.BooleanField()),
+                ("name", models.CharField(max_length=200)),
+                (
                     "project",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="sample",
+                        related_name="listed",
                         to="tasks.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="MediaFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=500)),
+                ("base_name", models.CharField(max_length=500)),
+                ("digest", models.CharField(max_length=64)),
+                ("size", models.PositiveBigIntegerField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="media",
+                        to="tasks.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ProlificSubmission",
+            fields=[
+                (
+                    "worker",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="prolific",
+                        serialize=False,
+                        to="tasks.worker",
+                    ),
+                ),
+                ("participant", models.CharField(db_index=True, max_length=64)),
+                ("study", models.CharField(max_length=64)),
+                ("session", models.CharField(max_length=64)),
+                ("signed", models.BooleanField()),
+                (
+                    "outcome",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("finished", "Finished"),
+                            ("screened_out", "Screened Out"),
+                            ("no_work", "No Work"),
+                            ("abandoned", "Abandoned"),
+                        ],
+                        max_length=16,
                     ),
                 ),
             ],
@@ -1059,8 +1174,55 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("key", models.CharField(max_length=100, unique=True)),
+                ("key", models.CharField(max_length=100)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("reward", "Reward"),
+                            ("approval", "Approval"),
+                            ("rejection", "Rejection"),
+                            ("quality_bonus", "Quality Bonus"),
+                            ("bonus", "Bonus from the requester"),
+                            ("top_up", "Top-up to the hourly floor"),
+                            ("study_reward", "Top-up to the study's reward"),
+                            ("export", "Export"),
+                            ("payment", "Payment"),
+                            ("cancellation", "Cancellation"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("requester", "Requester"),
+                            ("pending", "Pending"),
+                            ("rejected", "Rejected"),
+                            ("approved", "Approved"),
+                            ("exported", "Exported"),
+                            ("paid", "Paid"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "target",
+                    models.CharField(
+                        choices=[
+                            ("requester", "Requester"),
+                            ("pending", "Pending"),
+                            ("rejected", "Rejected"),
+                            ("approved", "Approved"),
+                            ("exported", "Exported"),
+                            ("paid", "Paid"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
                 ("micros", models.BigIntegerField()),
+                ("note", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "assignment",
@@ -1084,45 +1246,6 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="ledger",
-                        to="tasks.worker",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Grant",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("held", models.BooleanField(default=True)),
-                ("by_hand", models.BooleanField(default=False)),
-                ("changed_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="grants",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "qualification",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="grants",
-                        to="tasks.qualification",
-                    ),
-                ),
-                (
-                    "worker",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="grants",
                         to="tasks.worker",
                     ),
                 ),
@@ -1220,6 +1343,38 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="BatchLine",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("micros", models.BigIntegerField()),
+                ("address", models.CharField(blank=True, max_length=254)),
+                ("submission", models.CharField(blank=True, max_length=64)),
+                ("by_approval", models.BigIntegerField(default=0)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="lines",
+                        to="tasks.batch",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="batch_lines",
+                        to="tasks.worker",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="assignment",
             name="worker",
@@ -1228,6 +1383,178 @@ class Migration(migrations.Migration):
                 related_name="assignments",
                 to="tasks.worker",
             ),
+        ),
+        migrations.CreateModel(
+            name="Qualification",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="qualifications",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.AddField(
+            model_name="project",
+            name="earned_qualification",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="tasks.qualification",
+            ),
+        ),
+        migrations.AddField(
+            model_name="project",
+            name="test_qualification",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="tasks.qualification",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Grant",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("held", models.BooleanField(default=True)),
+                ("by_hand", models.BooleanField(default=False)),
+                ("changed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="grants",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="grants",
+                        to="tasks.worker",
+                    ),
+                ),
+                (
+                    "qualification",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="grants",
+                        to="tasks.qualification",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Requirement",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("bars", models.BooleanField(default=False)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="requirements",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "qualification",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="requirements",
+                        to="tasks.qualification",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "speed",
+                    models.CharField(
+                        choices=[("refit", "Refit"), ("gibbs", "Gibbs")], max_length=16
+                    ),
+                ),
+                ("model", models.CharField(max_length=32)),
+                ("n_labels", models.PositiveBigIntegerField()),
+                ("classes", models.JSONField(default=list)),
+                ("summary", models.JSONField(default=dict)),
+                ("seconds", models.FloatField()),
+                ("finished_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="tasks.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SampledItem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("labels", models.JSONField(null=True)),
+                ("labelled_at", models.DateTimeField(null=True)),
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sampled",
+                        to="tasks.item",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sample",
+                        to="tasks.project",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Token",
@@ -1393,19 +1720,19 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "item",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="answers",
-                        to="tasks.item",
-                    ),
-                ),
-                (
                     "project",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="answers",
                         to="tasks.project",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answers",
+                        to="tasks.item",
                     ),
                 ),
                 (
@@ -1525,6 +1852,57 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="rejection",
+            name="actor",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="rejection",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="rejections",
+                to="tasks.project",
+            ),
+        ),
+        migrations.AddField(
+            model_name="scorestate",
+            name="gibbs_run",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="tasks.run",
+            ),
+        ),
+        migrations.AddField(
+            model_name="scorestate",
+            name="run",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="tasks.run",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="analysis",
+            index=models.Index(
+                condition=models.Q(("finished_at", None)), fields=["id"], name="waiting_analyses"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="instructionversion",
+            constraint=models.UniqueConstraint(
+                fields=("project", "number"), name="one_version_a_number"
+            ),
+        ),
+        migrations.AddField(
             model_name="itemscore",
             name="project",
             field=models.ForeignKey(
@@ -1553,24 +1931,10 @@ class Migration(migrations.Migration):
                 to="tasks.project",
             ),
         ),
-        migrations.AddField(
-            model_name="scorestate",
-            name="gibbs_run",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to="tasks.run",
-            ),
-        ),
-        migrations.AddField(
-            model_name="scorestate",
-            name="run",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to="tasks.run",
+        migrations.AddConstraint(
+            model_name="listedname",
+            constraint=models.UniqueConstraint(
+                fields=("project", "allowed", "name"), name="listed_once"
             ),
         ),
         migrations.AddIndex(
@@ -1581,34 +1945,14 @@ class Migration(migrations.Migration):
             model_name="mediafile",
             constraint=models.UniqueConstraint(fields=("project", "name"), name="one_file_a_name"),
         ),
-        migrations.AddConstraint(
-            model_name="listedname",
-            constraint=models.UniqueConstraint(
-                fields=("project", "allowed", "name"), name="listed_once"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="instructionversion",
-            constraint=models.UniqueConstraint(
-                fields=("project", "number"), name="one_version_a_number"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="analysis",
-            index=models.Index(
-                condition=models.Q(("finished_at", None)), fields=["id"], name="waiting_analyses"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="qualification",
-            constraint=models.UniqueConstraint(
-                fields=("owner", "name"), name="one_qualification_a_name"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="requirement",
-            constraint=models.UniqueConstraint(
-                fields=("project", "qualification"), name="required_once"
+        migrations.AddField(
+            model_name="prolificsubmission",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="submissions",
+                to="tasks.project",
             ),
         ),
         migrations.AddField(
@@ -1645,13 +1989,34 @@ class Migration(migrations.Migration):
             model_name="problemreport",
             constraint=models.UniqueConstraint(fields=("worker", "item"), name="reported_once"),
         ),
+        migrations.AddIndex(
+            model_name="ledgerentry",
+            index=models.Index(
+                condition=models.Q(("assignment__isnull", True)),
+                fields=["project"],
+                name="entries_outside_hits",
+            ),
+        ),
         migrations.AddConstraint(
-            model_name="grant",
-            constraint=models.UniqueConstraint(fields=("qualification", "user"), name="one_grant"),
+            model_name="ledgerentry",
+            constraint=models.UniqueConstraint(fields=("key",), name="one_entry_a_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="ledgerentry",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("micros__gt", 0), models.Q(("source", models.F("target")), _negated=True)
+                ),
+                name="entries_move_money",
+            ),
         ),
         migrations.AddConstraint(
             model_name="declined",
             constraint=models.UniqueConstraint(fields=("worker", "item"), name="declined_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="batchline",
+            constraint=models.UniqueConstraint(fields=("batch", "worker"), name="one_line_each"),
         ),
         migrations.AddIndex(
             model_name="assignment",
@@ -1661,12 +2026,44 @@ class Migration(migrations.Migration):
                 name="open_by_deadline",
             ),
         ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(
+                condition=models.Q(("pay_state", "pending")),
+                fields=["project"],
+                name="pending_hits",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(
+                condition=models.Q(("bonus_open__gt", 0), ("pay_state", "approved")),
+                fields=["project"],
+                name="open_bonuses",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="assignment",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("status", "open")),
                 fields=("worker",),
                 name="one_open_assignment",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="qualification",
+            constraint=models.UniqueConstraint(
+                fields=("owner", "name"), name="one_qualification_a_name"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="grant",
+            constraint=models.UniqueConstraint(fields=("qualification", "user"), name="one_grant"),
+        ),
+        migrations.AddConstraint(
+            model_name="requirement",
+            constraint=models.UniqueConstraint(
+                fields=("project", "qualification"), name="required_once"
             ),
         ),
         migrations.AddIndex(
@@ -1750,6 +2147,18 @@ class Migration(migrations.Migration):
                 condition=models.Q(("difficulty__isnull", False)),
                 fields=["project", "difficulty", "item"],
                 name="scores_by_difficulty",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="prolificsubmission",
+            constraint=models.UniqueConstraint(
+                fields=("project", "participant"), name="one_visit_each"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="prolificsubmission",
+            constraint=models.UniqueConstraint(
+                fields=("project", "session"), name="one_visit_a_session"
             ),
         ),
     ]

@@ -1,7 +1,15 @@
 from tasks.models.files import PosteriorDraws, Upload, UploadChunk
 from tasks.models.materials import MediaFile, Verification, WrittenText
 from tasks.models.operation import AuditEntry, JobStatus, Lease
-from tasks.models.pay import LedgerEntry
+from tasks.models.pay import (
+    Account,
+    Batch,
+    BatchLine,
+    BudgetUse,
+    LedgerEntry,
+    ProlificSubmission,
+    Rejection,
+)
 from tasks.models.people import Token, User, Worker
 from tasks.models.projects import Item, Project
 from tasks.models.quality import Decision, Grant, ListedName, Qualification, Requirement, Standing
@@ -10,10 +18,14 @@ from tasks.models.scores import ItemScore, ModelComparison, Run, ScoreState, Wor
 from tasks.models.work import Answer, Assignment, Declined, ProblemReport
 
 __all__ = [
+    "Account",
     "Analysis",
     "Answer",
     "Assignment",
     "AuditEntry",
+    "Batch",
+    "BatchLine",
+    "BudgetUse",
     "Decision",
     "Declined",
     "Grant",
@@ -29,7 +41,9 @@ __all__ = [
     "PosteriorDraws",
     "ProblemReport",
     "Project",
+    "ProlificSubmission",
     "Qualification",
+    "Rejection",
     "Requirement",
     "Ruling",
     "Run",

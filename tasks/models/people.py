@@ -91,6 +91,7 @@ class Worker(models.Model):
     tests_taken = models.PositiveSmallIntegerField(default=0)
     n_gold = models.PositiveIntegerField(default=0)  # of their answers, those to gold and tests
     joined_from = models.CharField(max_length=64, blank=True)  # a keyed digest of the address
+    payout_email = models.EmailField(blank=True)
     n_answers = models.PositiveIntegerField(default=0)
     n_labels = models.PositiveBigIntegerField(default=0)
     # No item up to this id is left for this worker, so a claim need not look at them again.

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from annoplatform.kinds import KINDS
 from annoplatform.kinds.base import Kind
+from tasks.models.pay_fields import PaySettings
 from tasks.models.quality_settings import QualitySettings
 
 
@@ -35,7 +36,7 @@ def upload_field() -> Any:
     )
 
 
-class Project(QualitySettings):
+class Project(QualitySettings, PaySettings):
     class Status(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"

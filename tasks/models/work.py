@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from tasks.models.pay_fields import HitPay
 from tasks.models.people import Worker
 from tasks.models.projects import Item, Project, upload_field
 
@@ -18,7 +19,7 @@ class Slot(TypedDict):
     routed: NotRequired[bool]
 
 
-class Assignment(models.Model):
+class Assignment(HitPay):
     """A HIT: a few items that one worker holds until a deadline."""
 
     LATE_GRACE = timedelta(minutes=30)  # how long after the deadline answers are still taken
@@ -55,7 +56,15 @@ class Assignment(models.Model):
             )
         ]
         indexes = [
-            models.Index(fields=["expires_at"], condition=Q(status="open"), name="open_by_deadline")
+            models.Index(
+                fields=["expires_at"], condition=Q(status="open"), name="open_by_deadline"
+            ),
+            models.Index(fields=["project"], condition=Q(pay_state="pending"), name="pending_hits"),
+            models.Index(
+                fields=["project"],
+                condition=Q(pay_state="approved", bonus_open__gt=0),
+                name="open_bonuses",
+            ),
         ]
 
 
