@@ -53,7 +53,7 @@ def fit(problem: Problem, *, chains: int = 4, draws: int | None = None) -> Fit:
     return replace(
         result,
         parameters=parameters,
-        item_details={"p_easy": _from_parameters(problem, parameters)[1].sum(axis=1)},
+        item_details={"probability_easy": _from_parameters(problem, parameters)[1].sum(axis=1)},
         details={"share of easy items": by_class},
     )
 

@@ -15,7 +15,7 @@ def test_each_class_s_share_of_easy_items_is_recovered(sample):
     shares = result.details["share of easy items"].values()
     for share, planted in zip(shares, case.planted["share"], strict=True):
         assert share["low"] < planted < share["high"] < share["low"] + 0.15
-    p_easy, easy = result.item_details["p_easy"], case.planted["easy"]
+    p_easy, easy = result.item_details["probability_easy"], case.planted["easy"]
     assert p_easy[easy].mean() > 0.8
     assert p_easy[~easy].mean() < 0.1
     right = case.labels.label_index == case.truth[case.labels.item_index]
