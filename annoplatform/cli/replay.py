@@ -23,7 +23,10 @@ def replay(
         float | None,
         typer.Option(help="Stop an item at this confidence.", show_default="spend the budget"),
     ] = None,
-    least: Annotated[int, typer.Option(help="The least labels for an item.")] = 1,
+    least: Annotated[
+        int | None,
+        typer.Option(help="The least labels for an item.", show_default="2, if affordable"),
+    ] = None,
     most: Annotated[
         int | None, typer.Option(help="The most labels for an item.", show_default="3 × budget")
     ] = None,

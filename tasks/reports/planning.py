@@ -23,6 +23,10 @@ class Option:
     cost_at_wage: Decimal
     hours: float  # on the clock
 
+    @property
+    def time(self) -> str:
+        return f"{self.hours:,.1f} h" if self.hours >= 2 else f"{max(self.hours * 60, 1):.0f} min"
+
 
 @dataclass(frozen=True)
 class Forecast:
@@ -69,7 +73,7 @@ def forecasts(
 
     found = []
     for group in groups:
-        each = plan(group, prevalence, target)
+        each = plan(group, prevalence, target, least=project.least_labels)
         ways = {"Fixed": each.fixed, f"Adaptive, to {each.confidence or 0:.0%}": each.adaptive}
         found.append(Forecast(each, [option(k, n, each.seconds) for k, n in ways.items() if n]))
     return found

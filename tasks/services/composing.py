@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from django.utils import timezone
 
-from annoplatform.engine.policies.adaptive import NEWCOMER_WAIT
+from annoplatform.engine.policies.adaptive import NEWCOMER_WAIT, RANDOM_SHARE
 from tasks.models import Assignment, Item, Worker
 from tasks.models.work import Slot
 from tasks.reports import admission
@@ -48,7 +48,10 @@ def compose(worker: Worker, *, wait: bool) -> Hit | None:
     if len(checks) == project.items_per_hit:
         return Hit([], checks, project.reward) if quota.has_open(worker) else None
     count = min(project.items_per_hit - len(checks), eligibility.share_left(worker))
-    held = quota.hold(worker, count, ripe=timezone.now() - _wait_for_urgent(worker), wait=wait)
+    # Even the best worker meets some ordinary items, on which they can be judged.
+    swept = sum(random.random() < RANDOM_SHARE for _ in range(count)) if project.adaptive else 0
+    ripe = timezone.now() - _wait_for_urgent(worker)
+    held = quota.hold(worker, count, ripe=ripe, swept=swept, wait=wait)
     checks = [item for item in checks if item not in held][: len(held)]
     return Hit(held, checks, project.reward) if held else None
 

@@ -3,7 +3,7 @@
 import math
 
 from tasks.models import Assignment, Project, Worker
-from tasks.reports import admission
+from tasks.reports import admission, prolific
 from tasks.services.errors import NotAllowed
 
 _NOT_OPEN = {
@@ -19,6 +19,8 @@ def check(worker: Worker) -> None:
     if worker.status in (Worker.Status.PAUSED, Worker.Status.STOPPED):
         reason = worker.status_reason or "The requester has no more work for you here."
         raise NotAllowed(reason, code=f"worker_{worker.status}")
+    if worker.source == Worker.Source.PROLIFIC and prolific.is_done(worker):
+        raise NotAllowed("Your part in this study is over. Thank you.", code="study_done")
     if project.status != Project.Status.OPEN:
         raise NotAllowed(_NOT_OPEN[project.status], code=project.status)
     if refusal := admission.restriction(worker):

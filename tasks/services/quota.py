@@ -6,7 +6,7 @@ from itertools import islice
 
 from django.db import connection
 from django.db.models import F, QuerySet
-from django.db.models.functions import Greatest
+from django.db.models.functions import Greatest, Least
 from django.utils import timezone
 
 from tasks.models import Answer, Item, Worker
@@ -36,17 +36,19 @@ _SWEEP = f"""
 """
 
 
-def hold(worker: Worker, count: int, *, ripe: datetime, wait: bool = False) -> list[Item]:
+def hold(
+    worker: Worker, count: int, *, ripe: datetime, swept: int = 0, wait: bool = False
+) -> list[Item]:
     """Take a place on up to `count` open items that the locked worker has not seen.
 
-    Urgent items go first, but not those that became urgent after `ripe`. The rest go in upload
-    order, so those already started fill first. Items that another claim has locked are passed
-    over, unless `wait` is set, which is safe only with no other item locked.
+    Urgent items fill all but `swept` places, unless they became urgent after `ripe`. The rest go
+    in upload order, so those already started fill first. Items that another claim has locked are
+    passed over, unless `wait` is set, which is safe only with no other item locked.
     """
     if wait:
         return _take(_select(_SWEEP, worker, count, ripe, lock=" FOR NO KEY UPDATE OF i"))
     skip = " FOR NO KEY UPDATE OF i SKIP LOCKED"
-    ids = _select(_URGENT, worker, count, ripe, lock=skip)
+    ids = _select(_URGENT, worker, count - swept, ripe, lock=skip)
     if len(ids) < count and _advance_cursor(worker, ripe):
         ids += _select(_SWEEP, worker, count, ripe, after=worker.cursor, lock=skip)
     if len(set(ids)) < count:
@@ -93,6 +95,11 @@ def _take(ids: list[int]) -> list[Item]:
     )
 
 
+def put_back(items: Collection[Item]) -> None:
+    """Undo a `hold` of this transaction."""
+    Item.objects.filter(pk__in=[item.pk for item in items]).update(taken=F("taken") - 1)
+
+
 def settle(*, counted: Collection[int], released: Collection[int], other: Collection[int]) -> None:
     """End holds: `counted` got their answer, `released` did not, and `other` were never held."""
     locks.items([*counted, *released, *other])
@@ -122,5 +129,7 @@ def set_counted(answers: QuerySet[Answer], counted: bool) -> int:
             collected=F("collected") + step,
             urgency=Greatest("urgency", 0.0 if counted else REOPENED),
         )
+        ruled = Item.objects.filter(pk__in=[item for _, item in batch], ruling__isnull=False)
+        ruled.update(wanted=Least("wanted", "taken"))
         Answer.objects.filter(pk__in=[answer for answer, _ in batch]).update(counted=counted)
     return len(rows)

@@ -93,7 +93,7 @@ def waits(judgement: Judgement, present: Bools) -> Floats:
     The most skilled of those `present` see a hard item at once, and it opens to the others in
     turn. A worker of whom little is known has the benefit of the doubt, so a good one is found.
     """
-    promise = judgement.skill + 0.5 * judgement.skill_sd
+    promise = judgement.promise
     rivals = np.sort(promise[present])
     return (len(rivals) - np.searchsorted(rivals, promise, side="right")) / (len(rivals) + 1)
 

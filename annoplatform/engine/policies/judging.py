@@ -17,7 +17,7 @@ BARELY_ABOVE_CHANCE = 0.2  # as a skill: 60% right on a balanced yes/no task
 _LEAST_LABELS = 20
 _AMPLE_LABELS = 60
 # Until a worker has met a few items outside their usual class, one constant answer is just right.
-_LEAST_CONTRAST = 3
+_CONTRAST_TO_JUDGE, _CONTRAST_TO_STOP = 3, 5
 _MANY_WORKERS = 3
 
 
@@ -50,7 +50,7 @@ class Judgement:
     p_chance: Floats  # of being no better than chance, or barely so
     p_chance_on_gold: Floats
     skill: Floats
-    skill_sd: Floats
+    promise: Floats  # on hard items: skill on all labels, with the benefit of the doubt
     checked: Ints  # labels that could be set against gold or other workers
     agreed: Ints
     gold_checked: Ints
@@ -73,11 +73,13 @@ def judge_workers(
     *,
     routed: Bools | None = None,
     untested: Collection[Any] = (),
+    wholes: Ints | None = None,
 ) -> Judgement:
     """Judge each worker against gold and the other workers, with their own labels left out.
 
     routed: (labels,), true where the item was given out because it is hard. Such labels count
     only for a worker whom they help. untested: ids of items that check nobody, such as rulings.
+    wholes: (items,), a number shared by the parts of one thing, such as a passage's tokens.
     Numbers and texts have no confusion matrix, and are judged by the model's own `p_spammer`.
     """
     thresholds = thresholds or Thresholds()
@@ -86,6 +88,8 @@ def judge_workers(
         return _judge_by_model(fit, thresholds)
     shape = len(fit.labels.workers), len(fit.labels.classes)
     belief = skill_posterior(checks, *shape)
+    promise = belief @ SKILLS
+    promise += 0.5 * np.sqrt(np.maximum(belief @ SKILLS**2 - promise**2, 0))
     if routed is not None and routed.any():
         unrouted = skill_posterior(checks.where(~routed[checks.source]), *shape)
         kinder = unrouted @ SKILLS > belief @ SKILLS
@@ -95,15 +99,13 @@ def judge_workers(
         return np.bincount(checks.worker[keep], minlength=shape[0])
 
     at_chance = SKILLS <= BARELY_ABOVE_CHANCE
-    p_chance, skill = belief @ at_chance, belief @ SKILLS
-    checked, agrees = count(), checks.given == checks.likeliest
-    contrast = checked - _commonest(checks.worker, checks.likeliest, shape[0])
+    p_chance, checked, agrees = belief @ at_chance, count(), checks.given == checks.likeliest
     return Judgement(
-        verdict=_verdicts(p_chance, checked, contrast >= _LEAST_CONTRAST, thresholds),
+        verdict=_verdicts(p_chance, checked, _contrast(fit, checks, wholes), thresholds),
         p_chance=p_chance,
         p_chance_on_gold=skill_posterior(checks.where(checks.on_gold), *shape) @ at_chance,
-        skill=skill,
-        skill_sd=np.sqrt(np.maximum(belief @ SKILLS**2 - skill**2, 0)),
+        skill=belief @ SKILLS,
+        promise=promise,
         checked=checked,
         agreed=count(agrees),
         gold_checked=count(checks.on_gold),
@@ -130,18 +132,37 @@ def needs_requester(judgement: Judgement, *, already_stopped: Bools, exempt: Boo
     return new & (judgement.p_chance_on_gold < 0.5)
 
 
-def _verdicts(
-    p_chance: Floats, checked: Ints, tested: Bools, thresholds: Thresholds
-) -> NDArray[np.str_]:
-    early = tested & (checked >= _LEAST_LABELS // 2)
-    bar = np.interp(
-        checked, [_LEAST_LABELS, _AMPLE_LABELS], [thresholds.early_stop, thresholds.stop]
+def _contrast(fit: Fit, checks: Checks, wholes: Ints | None) -> Ints:
+    """How many items each worker has met outside their usual class.
+
+    A whole counts once, as overlooking one name misses several tokens.
+    """
+    n_workers, n_classes = len(fit.labels.workers), len(fit.labels.classes)
+    cells = checks.worker.astype(np.int64) * n_classes + checks.likeliest
+    usual = (
+        np.bincount(cells, minlength=n_workers * n_classes).reshape(-1, n_classes).argmax(axis=1)
     )
+    unusual = checks.likeliest != usual[checks.worker]
+    worker = checks.worker[unusual]
+    if wholes is not None:
+        whole = wholes[fit.labels.item_index[checks.source[unusual]]]
+        worker = np.unique(whole.astype(np.int64) * n_workers + worker) % n_workers
+    return np.bincount(worker, minlength=n_workers)
+
+
+def _verdicts(
+    p_chance: Floats, checked: Ints, contrast: Ints, thresholds: Thresholds
+) -> NDArray[np.str_]:
+    judged = (contrast >= _CONTRAST_TO_JUDGE) & (checked >= _LEAST_LABELS // 2)
+    stoppable = (contrast >= _CONTRAST_TO_STOP) & (checked >= _LEAST_LABELS)
+    # On a rare class, most labels tell nothing.
+    telling = np.minimum(checked, 3 * contrast)
+    ends = thresholds.early_stop, thresholds.stop
     return np.select(
         [
-            tested & (checked >= _LEAST_LABELS) & (p_chance >= bar),
-            early & (p_chance >= thresholds.warn),
-            early & (p_chance <= thresholds.good),
+            stoppable & (p_chance >= np.interp(telling, (_LEAST_LABELS, _AMPLE_LABELS), ends)),
+            judged & (p_chance >= thresholds.warn),
+            judged & (p_chance <= thresholds.good),
         ],
         [Verdict.STOP.value, Verdict.WARN.value, Verdict.GOOD.value],
         Verdict.UNSURE.value,
@@ -155,13 +176,14 @@ def _judge_by_model(fit: Fit, thresholds: Thresholds) -> Judgement:
     checkable[item_positions(fit, fit.gold)] = True
     checked = np.bincount(labels.worker_index[checkable[labels.item_index]], minlength=n_workers)
     p_chance = np.nan_to_num(fit.workers.p_spammer, nan=0.5)
+    skill = np.clip(np.nan_to_num(accuracy.mean), 0, 1) * (1 - p_chance)
     uncounted = np.zeros(n_workers, np.intp)
     return Judgement(
-        verdict=_verdicts(p_chance, checked, np.full(n_workers, True), thresholds),
+        verdict=_verdicts(p_chance, checked, checked, thresholds),
         p_chance=p_chance,
         p_chance_on_gold=np.zeros(n_workers),
-        skill=np.clip(np.nan_to_num(accuracy.mean), 0, 1) * (1 - p_chance),
-        skill_sd=np.nan_to_num(accuracy.high - accuracy.low) / 4,
+        skill=skill,
+        promise=skill + np.nan_to_num(accuracy.high - accuracy.low) / 8,
         checked=checked,
         agreed=uncounted,
         gold_checked=uncounted,
@@ -172,14 +194,10 @@ def _judge_by_model(fit: Fit, thresholds: Thresholds) -> Judgement:
 
 
 def _commonest_share(fit: Fit) -> Floats:
-    labels = fit.labels
-    commonest = _commonest(labels.worker_index, labels.label_index, len(labels.workers))
-    return commonest / np.maximum(fit.workers.n_labels, 1)
-
-
-def _commonest(worker: Ints, value: Ints, n_workers: int) -> Ints:
-    """How often each worker has their most frequent value. Free texts have too many for a table."""
-    pairs, counts = np.unique(value.astype(np.int64) * n_workers + worker, return_counts=True)
+    """Counted by distinct pair, as free texts have too many classes for a table."""
+    labels, n_workers = fit.labels, len(fit.labels.workers)
+    pairs = labels.label_index.astype(np.int64) * n_workers + labels.worker_index
+    distinct, counts = np.unique(pairs, return_counts=True)
     most = np.zeros(n_workers, np.intp)
-    np.maximum.at(most, pairs % n_workers, counts)
-    return most
+    np.maximum.at(most, distinct % n_workers, counts)
+    return most / np.maximum(labels.per_worker, 1)

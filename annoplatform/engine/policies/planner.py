@@ -52,8 +52,11 @@ def observed_groups(confusion: Floats, accuracy: Floats, seconds: Floats) -> lis
     return [Group(name, confusion[at], float(seconds[at].mean())) for name, at in members.items()]
 
 
-def plan(group: Group, prevalence: Floats, target: float, *, seed: int = 0) -> Plan:
-    """Simulate items labelled by this group, with errors that go together as on real items."""
+def plan(group: Group, prevalence: Floats, target: float, *, least: int = 1, seed: int = 0) -> Plan:
+    """Simulate items labelled by this group, with errors that go together as on real items.
+
+    `least` is the least number of labels in the adaptive plan.
+    """
     if not 0 < target < 1:
         raise InputError("The target accuracy must be above 0 and below 100%.", field="target")
     right, confidence = _simulate(group.confusion, prevalence, np.random.default_rng(seed))
@@ -63,11 +66,11 @@ def plan(group: Group, prevalence: Floats, target: float, *, seed: int = 0) -> P
     fixed = int(np.argmax(accuracy >= target)) + 1
     for level in _CONFIDENCES:
         done = confidence >= level
-        done[-1] = True
+        done[: least - 1], done[-1] = False, True
         last = done.argmax(axis=0)
         if right[last, np.arange(_TRIALS)].mean() >= target:
             break
-    adaptive = min(float(last.mean()) + 1, fixed)
+    adaptive = float(last.mean()) + 1
     return Plan(group.name, group.seconds, accuracy.tolist(), fixed, adaptive, float(level))
 
 

@@ -38,7 +38,7 @@ def replay(
     *,
     route: bool = False,
     confidence: float | None = None,
-    least: int = 1,
+    least: int | None = None,
     most: int | None = None,
     model: str = "auto",
     seed: int = 0,
@@ -55,6 +55,8 @@ def replay(
         raise InputError("The seed must be at least 0.", field="seed")
     known, true_labels = _known_truth(labels, truth)
     total = int(min(budget * len(labels.items), len(labels)))
+    if least is None:
+        least = Stopping.least if budget > Stopping.least else 1
     most = max(int(3 * min(budget, len(labels))), least) if most is None else most
     stopping = Stopping(1 - 1e-9 if confidence is None else confidence, least, most)
     project = _Project(labels, model, route, seed)

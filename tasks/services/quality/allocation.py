@@ -50,7 +50,8 @@ def reallocate(project: Project, found: Evidence, result: Fit) -> None:
     states = _states(stored, found, result)
     chosen = allocate(states, stopping, lane=lane, budget=budget or None, seed=project.pk)
     _write(project, stored, chosen, budget or None)
-    if np.count_nonzero(chosen.urgency) >= lane and project.status == Project.Status.OPEN:
+    backlog = np.count_nonzero(chosen.urgency) >= lane
+    if backlog and stored.taken.all() and project.status == Project.Status.OPEN:
         # More are waiting, and no label may come to prompt a run if nobody here can take these.
         changes.request_refit(project.pk)
 
@@ -69,14 +70,14 @@ def _read(project: Project) -> _Stored | None:
 
 
 def _lane(project: Project, budget: float | None) -> int:
-    """Room for two HITs for each worker at work, beside the items that all have passed over."""
+    """Room for two HITs for each worker at work, and more where items lie untaken by anyone."""
     at_work = project.assignments.filter(status="open").count()
     lane = min(max(2 * at_work * project.items_per_hit, _LEAST_LANE), _MOST_LANE)
     if budget:
         lane = min(lane, max(math.ceil(budget / RUNS_A_BUDGET), project.items_per_hit))
     long_ago = timezone.now() - timedelta(seconds=project.head_start_seconds + 10)
     urgent = project.items.filter(taken__lt=F("wanted"), urgency__gt=0)
-    return lane + urgent.filter(urgent_since__lt=long_ago).count()
+    return lane + 2 * urgent.filter(urgent_since__lt=long_ago).count()
 
 
 def _states(stored: _Stored, found: Evidence, result: Fit) -> ItemStates:

@@ -60,7 +60,10 @@ def prepare(project: Project, result: Fit | None) -> Review:
     by_id = {worker.pk: worker for worker in project.workers.all()}
     workers = [by_id[pk] for pk in ids]
     judgement = judge_workers(
-        result, routed=_routed(project, result), untested=_untested(project, result)
+        result,
+        routed=_routed(project, result),
+        untested=_untested(project, result),
+        wholes=item_of(result.items),
     )
     standings = _standings(project, result, judgement, workers)
     stored = {row[0]: row[1:] for row in project.standings.values_list("worker", *_STORED)}

@@ -45,7 +45,7 @@ def test_always_saying_no_on_a_rare_class_is_caught_by_gold():
             for s in range(8)
         ]
     )
-    assert np.median(stops[:, 2:4]) <= 40
+    assert np.median(stops[:, 2:4]) <= 60
     assert np.isfinite(stops[:, 2:4]).all()
     assert np.isfinite(stops[:, 4:]).mean() < 0.01
 
@@ -79,6 +79,14 @@ def test_saying_no_to_a_batch_without_positives_is_not_spam():
         np.r_[labels.label_index, np.zeros(len(negatives), int)],
     )
     assert judge_workers(fit(Labels.from_arrays(*columns))).verdict[10] != Verdict.STOP
+
+
+def test_overlooking_one_long_name_is_not_spam_but_overlooking_many_is():
+    passages = np.arange(400) // 20
+    for names, verdict in ((1, Verdict.UNSURE), (8, Verdict.STOP)):
+        tokens = (np.arange(400) % 20 < 6) & (passages < names)
+        result = panel(*[tokens] * 4, tokens * 0)
+        assert judge_workers(result, wholes=passages).verdict[4] == verdict
 
 
 def test_one_stray_label_among_constant_ones_penalises_nobody():

@@ -5,7 +5,7 @@ from tasks.models import Worker
 from tasks.reports import admission
 from tasks.reports.notices import worker_notices
 from tasks.reports.progress import progress
-from tasks.services import claiming, projects, submitting
+from tasks.services import claiming, projects, rulings, submitting
 from tasks.services.errors import NotAllowed
 from tasks.services.quality import qualifications
 from tasks.services.quality.decisions import decide
@@ -69,6 +69,15 @@ def test_many_stops_wait_for_the_requester_who_answers_on_the_page():
     shown = [worker.pk for worker in workers[:6]]
     client.post(f"/projects/{project.pk}/decisions/proposed/", {"action": "stop", "worker": shown})
     assert [status(worker) for worker in workers] == ["active"] * 4 + ["stopped"] * 2 + ["active"]
+
+
+def test_a_stop_reopens_no_item_that_has_a_ruling():
+    project, workers = scored_crowd(truth, truth)
+    ruled = project.items.first()
+    rulings.rule(ruled, ["yes"], actor=project.owner)
+    decide(workers[0], "stop", actor=project.owner)
+    assert ruled not in claiming.claim(make_worker(project)).items
+    assert progress(project).held == 39
 
 
 def test_a_requester_may_keep_every_stop_to_themselves():
