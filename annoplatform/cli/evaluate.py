@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -54,17 +54,17 @@ def evaluate(
             raise InputError("--against compares classes. Score each system's numbers in turn.")
         _score_numbers(systems[0], known, as_json)
         return
-    score = analysis.evaluate if against is None else analysis.compare
     corpora = [as_corpus(file) for file in (*systems, known)]
-    found = score(*corpora, beta=beta, missing_is_wrong=missing_is_wrong, seed=seed)  # type: ignore[operator]
-    first = found.first if against else found
-    say(*first.warnings, err=True)
+    settings: dict[str, Any] = {"beta": beta, "missing_is_wrong": missing_is_wrong, "seed": seed}
+    compared = analysis.compare(*corpora, **settings) if against else None
+    scores = compared.first if compared else analysis.evaluate(*corpora, **settings)
+    say(*scores.warnings, err=True)
     if as_json:
-        print_json(first.as_dict() | ({"comparison": found.as_dict()} if against else {}))
+        print_json(scores.as_dict() | ({"comparison": compared.as_dict()} if compared else {}))
     else:
-        _print_evaluation(first)
-        if against:
-            _print_comparison(found, str(predictions), str(against))
+        _print_evaluation(scores)
+        if compared:
+            _print_comparison(compared, str(predictions), str(against))
 
 
 def _read_all(

@@ -1,6 +1,8 @@
 """The items that most need a requester's ruling."""
 
 from django.db.models import Case, F, QuerySet, When
+from django.db.models.expressions import Combinable
+from django.db.models.lookups import LessThanOrEqual
 
 from tasks.models import Item, Project
 from tasks.reports.items import ItemFilter, find_items, has_difficulty
@@ -9,6 +11,7 @@ from tasks.reports.progress import current_run
 QUEUES = ("reported", "gold", "uncertain")
 _UNCERTAIN_UP_TO = 0.8
 MOST_COUNTED = 1_000
+_CONFIDENCE = F("score__confidence")
 
 
 def queue(project: Project, name: str) -> QuerySet[Item]:
@@ -17,9 +20,23 @@ def queue(project: Project, name: str) -> QuerySet[Item]:
         return find_items(project, ItemFilter(status="reported"))
     if name == "gold":
         return _contradicted_gold(project)
-    order = "hardest" if has_difficulty(project) else "least-confident"
-    items = find_items(project, ItemFilter(confidence_to=uncertain_up_to(project), order=order))
-    items = items.filter(ruling=None, gold__isnull=True, score__n_labels__gt=0)
+    if not has_difficulty(project):
+        return _uncertain(project, "least-confident")
+    # Where the uncertain items are many, walking down the difficulty index meets one at once,
+    # but a database would rather sort them all. Adding 0 hides their own index from it.
+    many = queue_size(project, name) == MOST_COUNTED
+    return _uncertain(project, "hardest", F("score__confidence") + 0 if many else _CONFIDENCE)
+
+
+def _uncertain(
+    project: Project, order: str, confidence: Combinable = _CONFIDENCE
+) -> QuerySet[Item]:
+    items = find_items(project, ItemFilter(order=order)).filter(
+        LessThanOrEqual(confidence, uncertain_up_to(project)),
+        ruling=None,
+        gold__isnull=True,
+        score__n_labels__gt=0,
+    )
     if project.status == Project.Status.OPEN:
         # More labels are cheaper than the requester's time.
         items = items.filter(score__n_labels__gte=F("wanted"))
@@ -33,7 +50,8 @@ def uncertain_up_to(project: Project) -> float:
 
 def queue_size(project: Project, name: str) -> int:
     """Counted no further than `MOST_COUNTED`."""
-    return queue(project, name).order_by().values("pk")[:MOST_COUNTED].count()
+    items = _uncertain(project, "least-confident") if name == "uncertain" else queue(project, name)
+    return items.order_by().values("pk")[:MOST_COUNTED].count()
 
 
 def queue_sizes(project: Project) -> dict[str, int]:

@@ -11,7 +11,9 @@ from annoplatform.markdown import literal
 from annoplatform.plots import statements
 from annoplatform.plots.panels import Stat
 from tasks.models import Project, Ruling, Worker
+from tasks.models.money import in_words, payable, written
 from tasks.reports.gold_sample import sample_report, sample_stats
+from tasks.reports.pay import wages
 from tasks.reports.progress import current_run, stored_labels
 from tasks.reports.versions import answers_by_version
 
@@ -83,7 +85,7 @@ def _collection(project: Project) -> Iterator[tuple[str, str]]:
     )
     if span["first"] is None:
         return
-    yield "Period", f"{span['first']:%Y-%m-%d} to {span['last']:%Y-%m-%d}"
+    yield "Period", " to ".join(dict.fromkeys(f"{day:%Y-%m-%d}" for day in span.values()))
     wanted = str(project.labels_per_item)
     if project.adaptive:
         wanted = (
@@ -103,7 +105,28 @@ def _pay(project: Project) -> Iterator[tuple[str, str]]:
     if not project.assignments.filter(n_answered__gt=0).exists():
         yield "Wage", "not known, as no work was done on this platform"
         return
-    yield "Reward", f"{project.reward.normalize():f} {project.currency} a HIT"
+    found, currency = wages.of_project(project), project.currency
+    yield "Reward", f"{written(project.reward, currency)} a HIT"
+    yield "Earned in all", in_words(sum(wage.earned for wage in found.workers), currency)
+    if found.median is None:
+        yield "Wage", "not measured"
+    else:
+        yield (
+            "Wage",
+            f"a median of {in_words(found.median, currency)} an hour, counting all pay and all "
+            "time, that on instructions and tests too",
+        )
+    if project.bonus:
+        yield "Quality bonus", f"up to {project.bonus.normalize():f} {project.currency} a HIT"
+    measured, currency = wages.of_project(project), project.currency
+    if measured.median is not None:
+        yield (
+            "Median wage",
+            f"{payable(measured.median, currency)} {currency} an hour, with bonuses, and counting "
+            "time on instructions, tests and returned HITs",
+        )
+    earned = sum(wage.earned for wage in measured.workers)
+    yield "Earned in all", f"{payable(earned, currency)} {currency}"
 
 
 def _quality(project: Project) -> Iterator[str]:

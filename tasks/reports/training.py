@@ -2,20 +2,25 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
+
+import numpy as np
 
 from annoplatform.analysis import draw_corpora, folds, split
 from annoplatform.errors import InputError
+from annoplatform.kinds.base import Kind, UnitEstimate
 from annoplatform.kinds.unit_labels import labels_whole_items, unit_titles
 from tasks.models import Project
 from tasks.reports import written_texts
 from tasks.reports.corpus import all_texts, scored_items, soft_corpus
+from tasks.reports.exports.base import beside
 
 Table = tuple[list[str], Iterator[Sequence[Any]]]
 
 # Ways to group a writing project's texts. A column's name never starts with a space.
 BY_AUTHOR, BY_PROMPT = " author", " prompt"
-_MOST_DRAWN_LABELS = 20_000_000
+_BATCH = 500
 
 
 @dataclass(frozen=True)
@@ -39,55 +44,54 @@ def training_table(project: Project, division: Division, draws: int = 0) -> Tabl
     """A row for each unit. All that can be refused is refused before the first row."""
     if project.kind == "writing":
         return _written_table(project, division)
-    task, items = project.task, list(scored_items(project))
-    whole = labels_whole_items(task)
-    places = division.apply(
-        [item.estimates[0].label if whole else "" for item in items],
-        [item.row.get(division.group, "") for item in items],
-    )
-    units = dict(enumerate(unit for item in items for unit in item.estimates))
-    names, numbers = ["sd"] if task.model == "scalar" else [], None
+    task, places = project.task, _places(project, division)
+    soft = ["sd"] if task.model == "scalar" else []
     if task.classes:
-        names, numbers = _soft_columns(project, units, draws, division.seed)
+        soft = [f"p_{name}" for name in task.classes] + [f"draw_{n + 1}" for n in range(draws)]
+    unit = ["unit", "token"][: _unit_cells(task)]
+    own = ["item", *unit, "label", "confidence", *soft, "is_gold", "ruling", "split", "fold"]
+    return own + beside(own, project), _rows(project, places, draws, division.seed)
 
-    def rows() -> Iterator[Sequence[Any]]:
-        for item, place in zip(items, places, strict=True):
-            cells = [item.row.get(column, "") for column in project.columns]
+
+def _unit_cells(task: Kind) -> int:
+    return 0 if labels_whole_items(task) else 2 if task.name == "tokens" else 1
+
+
+def _places(project: Project, division: Division) -> dict[str, tuple[str, int]]:
+    """By item name. Items with several units have no one label to stratify by."""
+    whole, names, strata, groups = labels_whole_items(project.task), [], [], []
+    for item in scored_items(project, with_rows=bool(division.group)):
+        names.append(item.name)
+        strata.append(item.estimates[0].label if whole else "")
+        groups.append(item.row.get(division.group, ""))
+    return dict(zip(names, division.apply(strata, groups), strict=True))
+
+
+def _rows(
+    project: Project, places: dict[str, tuple[str, int]], draws: int, seed: int
+) -> Iterator[Sequence[Any]]:
+    task, rng = project.task, np.random.default_rng(seed)
+    items = (item for item in scored_items(project) if item.name in places)
+    while batch := list(islice(items, _BATCH)):
+        units = [unit for item in batch for unit in item.estimates]
+        soft = iter(_soft_cells(task, units, draws, int(rng.integers(2**32))))
+        for item in batch:
+            tail = [item.gold, item.ruling, *places[item.name]]
+            tail += [item.row.get(column, "") for column in project.columns]
             titles = zip(task.units(item.row), unit_titles(task, item.row), strict=True)
-            for (unit, (_, title)), estimate in zip(titles, item.estimates, strict=False):
-                named = [] if whole else [unit, title] if project.kind == "tokens" else [unit]
-                soft = next(numbers) if numbers else [estimate.sd] * len(names)
-                flags = [item.gold, item.ruling, *place]
-                yield [
-                    item.name,
-                    *named,
-                    estimate.label,
-                    estimate.confidence,
-                    *soft,
-                    *flags,
-                    *cells,
-                ]
-
-    unit_names = [] if whole else ["unit", "token"] if project.kind == "tokens" else ["unit"]
-    own = ["item", *unit_names, "label", "confidence", *names, "is_gold", "ruling", "split", "fold"]
-    return _header(own, project), rows()
+            for (name, (_, title)), unit in zip(titles, item.estimates, strict=False):
+                named = [name, title][: _unit_cells(task)]
+                yield [item.name, *named, unit.label, unit.confidence, *next(soft), *tail]
 
 
-def _soft_columns(
-    project: Project, units: dict[int, Any], draws: int, seed: int
-) -> tuple[list[str], Iterator[list[Any]]]:
-    if draws * len(units) > _MOST_DRAWN_LABELS:
-        most = _MOST_DRAWN_LABELS // len(units)
-        raise InputError(f"A corpus of this size allows {most} draws in one file.", field="draws")
-    corpus = soft_corpus(project.task, units)
+def _soft_cells(task: Kind, units: list[UnitEstimate], draws: int, seed: int) -> list[list[Any]]:
+    if not task.classes:
+        return [[unit.sd] if task.model == "scalar" else [] for unit in units]
+    corpus = soft_corpus(task, dict(enumerate(units)))
     if corpus.probabilities is None:
-        return [], ([] for _ in units)
-    drawn = draw_corpora(corpus, draws, seed=seed).T if draws else None
-    names = [f"p_{name}" for name in corpus.classes] + [f"draw_{n + 1}" for n in range(draws)]
-    return names, (
-        chances.round(6).tolist() + ([] if drawn is None else drawn[row].tolist())
-        for row, chances in enumerate(corpus.probabilities)
-    )
+        return [[None] * (len(task.classes) + draws)] * len(units)
+    drawn = draw_corpora(corpus, draws, seed=seed).T.tolist() if draws else [[]] * len(units)
+    return [[*a, *b] for a, b in zip(corpus.probabilities.round(6).tolist(), drawn, strict=True)]
 
 
 def _written_table(project: Project, division: Division) -> Table:
@@ -106,14 +110,4 @@ def _written_table(project: Project, division: Division) -> Table:
         for text, place in zip(texts, places, strict=True)
     )
     own = ["item", "author", "label", "text", "verdict", "ruling", "split", "fold"]
-    return _header(own, project), rows
-
-
-def _header(own: list[str], project: Project) -> list[str]:
-    """The items' own columns come last, renamed where they would clash."""
-    header = list(own)
-    for column in project.columns:
-        while column in header or column.lower().startswith("p_"):
-            column = f"input_{column}"
-        header.append(column)
-    return header
+    return own + beside(own, project), rows

@@ -9,6 +9,7 @@ from django.utils import timezone
 from annoplatform.errors import InputError
 from annoplatform.kinds.unit_labels import clean_unit_labels
 from tasks.models import Project, Ruling, SampledItem, User
+from tasks.models.files import without_staged
 from tasks.services import audit_log, changes, locks
 
 LARGEST = 2_000
@@ -23,8 +24,10 @@ def draw(project: Project, size: int, *, actor: User, seed: int | None = None) -
         message = f"A sample holds at most {LARGEST:,} items, so there is room for {room:,}."
         raise InputError(message, field="size")
     drawn = set(project.sample.values_list("item_id", flat=True))
-    candidates = project.items.filter(gold__isnull=True).order_by("pk").values_list("pk", flat=True)
-    free = [pk for pk in candidates.iterator(20_000) if pk not in drawn]
+    candidates = without_staged(project.items.filter(gold__isnull=True)).order_by("pk")
+    free = [
+        pk for pk in candidates.values_list("pk", flat=True).iterator(20_000) if pk not in drawn
+    ]
     if not free:
         raise InputError("There is no item left to draw.", field="size")
     chosen = random.Random(seed).sample(free, min(size, len(free)))

@@ -128,7 +128,9 @@ def test_the_data_card_tells_how_the_corpus_was_made_and_names_no_worker():
     card = get(project, "data-card-file").text
     for fact in (
         "3 (3 invited by name)",
-        "0.1 USD a HIT",
+        "$0.10 a HIT",
+        "**Earned in all:** $0.30",
+        "**Wage:** a median of $",
         "model `auto`",
         "| Expected accuracy |",
         "right on 1 of 1 sampled label",

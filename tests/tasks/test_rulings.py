@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 from django.urls import reverse
 
@@ -7,7 +9,7 @@ from tasks.reports.adjudication import queue, queue_sizes
 from tasks.services import changes, claiming, projects, rulings, submitting
 from tasks.views.tags import markdown
 from tests.support.labelled import crowd_project, give
-from tests.support.making import make_project, make_worker, score, signed_in
+from tests.support.making import api_client, make_project, make_worker, score, signed_in
 
 
 def rule(project, name, labels, **options):
@@ -96,13 +98,15 @@ def test_a_ruling_settles_the_reports_and_its_undo_reopens_them():
     ("model", "key"),
     [("auto", lambda s: s.confidence), ("item-response", lambda s: -s.difficulty)],
 )
-def test_the_uncertain_queue_starts_with_the_hardest(model, key):
+def test_the_uncertain_queue_starts_with_the_hardest(model, key, monkeypatch):
     project = crowd_project((0.75,) * 4, model=model)
     expected = sorted(key(s) for s in project.item_scores.filter(confidence__lte=0.8))
     assert len(expected) > 5
     assert [key(item.score) for item in queue(project, "uncertain")] == expected
     rule(project, queue(project, "uncertain")[0].name, None)
     assert queue_sizes(project)["uncertain"] == len(expected) - 1
+    monkeypatch.setattr("tasks.reports.adjudication.MOST_COUNTED", 3)
+    assert [key(item.score) for item in queue(project, "uncertain")] == expected[1:]
 
 
 def test_an_example_joins_the_instructions_as_text_and_leaves_with_its_ruling():
@@ -133,3 +137,15 @@ def test_a_fixed_score_gains_a_class_that_is_added_later():
     rule(project, "i0", ["no"])
     projects.update_project(project, actor=project.owner, config={"choices": ["eh", "yes", "no"]})
     assert scored(project, "i0").estimates[0].probabilities == [0, 0, 1]
+
+
+def test_rulings_reach_the_export_flagged():
+    project = crowd_project()
+    rule(project, "i1", ["no"])
+    rule(project, "i3", None)
+    score()
+    reply = api_client(project.owner).get(f"/api/v1/projects/{project.pk}/export/items.csv")
+    rows = {row["item"]: row for row in csv.DictReader(reply.getvalue().decode().splitlines())}
+    shown = {name: (rows[name]["label"], rows[name]["ruling"]) for name in ("i1", "i3", "i5")}
+    assert shown == {"i1": ("no", "fixed"), "i3": ("yes", "ambiguous"), "i5": ("yes", "")}
+    assert float(rows["i1"]["p_no"]) == 1 > float(rows["i3"]["p_yes"])

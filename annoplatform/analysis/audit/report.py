@@ -127,7 +127,7 @@ def _classify(
         warnings.append(f"The classifier saw a random {MOST_CLASSIFIED:,} of the texts.")
     elif len(rows) < 200:
         warnings.append("With fewer than 200 texts, only blatant artefacts can be found.")
-    groups: list[Hashable] | None = None if prompts is None else [prompts[row] for row in rows]
+    groups: list[Hashable] | None = None if prompts is None else [prompts[int(row)] for row in rows]
     if groups is not None and len(set(groups)) < folds:
         groups = None
         warnings.append("There are too few prompts to keep each one's texts in one fold.")

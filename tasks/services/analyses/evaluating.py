@@ -60,7 +60,7 @@ def _truth(project: Project, source: str) -> Iterator[Any]:
         sample = project.sample.filter(labels__isnull=False)
         known = sample.values_list("item__name", "item__data", "labels")  # type: ignore[assignment]
     for name, row, labels in known:
-        yield name, row, [label and UnitEstimate(label, 1.0) for label in labels]
+        yield name, row, [label and UnitEstimate(label, 1.0) for label in labels or ()]
 
 
 def _read(task: Kind, file_name: str, content: bytes, truth: Truth) -> KnownLabels:
@@ -70,7 +70,7 @@ def _read(task: Kind, file_name: str, content: bytes, truth: Truth) -> KnownLabe
             return read_known(content, classes=task.classes or (), predictions=True)
         cells = read_known(content, ReadOptions(keep_spelling=True), predictions=True).labels
         match_items([list(cells)], [name for name, *_ in truth], False)
-        labels = {}
+        labels: dict[str, str] = {}
         for name, row, _ in truth:
             if name in cells:
                 labels |= _unit_labels(task, name, row, cells[name])

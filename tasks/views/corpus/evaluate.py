@@ -89,4 +89,4 @@ def _result(names: list[str], result: dict[str, Any]) -> dict[str, Any]:
 @owner_only
 def as_json(request: HttpRequest, project: Project, analysis_id: int) -> HttpResponse:
     analysis = get_object_or_404(project.analyses.filter(result__isnull=False), pk=analysis_id)
-    return JsonResponse({"options": analysis.options, **analysis.result})
+    return JsonResponse({"options": analysis.options, **(analysis.result or {})})

@@ -1,6 +1,6 @@
 """Showing an item of any kind to its requester, with controls to label it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any
 from urllib.parse import urlencode
@@ -13,10 +13,11 @@ from annoplatform.kinds.base import YesNoKind
 from annoplatform.kinds.media import is_address
 from annoplatform.kinds.unit_labels import unit_titles
 from tasks.models import Item, Project
+from tasks.views.access import View
 
 _KEYS = "1234567890"
 # Items may name pictures and recordings by their address.
-shows_media = csp_update(
+shows_media: Callable[[View], View] = csp_update(
     {"img-src": ["https:", "http:"], "media-src": ["'self'", "https:", "http:"]}
 )
 

@@ -37,7 +37,7 @@ def _percentage(label: str) -> forms.FloatField:
 class FilterForm(forms.Form):
     search = forms.CharField(max_length=200, required=False, widget=forms.SearchInput)
     label: forms.Field = forms.CharField(label="Label contains", max_length=200, required=False)
-    status = forms.ChoiceField(choices=_STATUSES, required=False)  # type: ignore[arg-type]
+    status = forms.ChoiceField(choices=_STATUSES, required=False)
     order = forms.ChoiceField(required=False)
     confidence_from = _percentage("Confidence from, %")
     confidence_to = _percentage("Confidence to, %")
