@@ -83,7 +83,9 @@ def open_held_hit(browser: Browser, url: str, project: Any) -> Page:
     session = signed_in(worker.user).cookies["sessionid"].value
     context.add_cookies([{"name": "sessionid", "value": session, "url": url}])
     page = context.new_page()
-    page.goto(f"{url}/work/{project.pk}/")
+    reply = page.goto(f"{url}/work/{project.pk}/")
+    if not reply or not reply.ok or "/work/" not in page.url:
+        raise SystemExit(f"The page did not load: {page.url}: {page.inner_text('body')}")
     page.wait_for_selector("[data-mode=work]")
     return page
 

@@ -44,11 +44,15 @@ export async function insist(url, body, onWait) {
   }
 }
 
-// A submit that was still waiting for the network when its page was closed.
+const isFinished = (draft) => Boolean(draft && (draft.skipped || (draft.value != null && !draft.partial)));
+
+// Answers that had not reached the server when their page was closed and their HIT ran out.
 export async function sendLeftover({ api, storage, assignment }) {
   const kept = device.get(storage);
-  if (!kept?.submitting || kept.id === assignment?.id) return false;
-  const answers = Object.values(kept.drafts);
+  if (!kept?.unsaved || kept.id === assignment?.id) return false;
+  if (!Object.values(kept.drafts).some(isFinished)) return false;
+  const answers = kept.items.map((item) =>
+    (isFinished(kept.drafts[item]) ? kept.drafts[item] : { item, skipped: true }));
   const reply = await insist(`${api}assignments/${kept.id}/submit/`, { answers });
   if (device.get(storage)?.id === kept.id) device.set(storage, null);
   return reply.ok;
@@ -64,10 +68,7 @@ export class Practice {
 
   draft(item) { return this.drafts[item.id]; }
 
-  isDone(item) {
-    const draft = this.draft(item);
-    return Boolean(draft && (draft.skipped || (draft.value != null && !draft.partial)));
-  }
+  isDone(item) { return isFinished(this.draft(item)); }
 
   put(item, draft) {
     const seconds = Math.round(this.seconds[item.id] * 100) / 100;
@@ -125,7 +126,8 @@ export class Hit extends Practice {
 
   keep(unsaved) {
     const { id, drafts, submitting } = this;
-    device.set(this.key, { id, drafts, unsaved, submitting });
+    const items = this.items.map((item) => item.id);
+    device.set(this.key, { id, items, drafts, unsaved, submitting });
   }
 
   // One save at a time, so that an older one never lands on a newer.

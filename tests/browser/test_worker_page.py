@@ -40,7 +40,7 @@ def test_consent_preview_and_instructions_come_before_anything_is_held(open_page
     expect(page.get_by_role("button", name="yes")).to_be_disabled()
     assert (axe_violations(page), page.evaluate(SMALL_TARGETS)) == ([], [])
     press(page, "i")
-    expect(page.get_by_role("cell", name="A hope is not a deed.")).to_be_visible()
+    expect(page.get_by_role("cell", name="a hope is not a deed")).to_be_visible()
     assert (axe_violations(page), page.evaluate(SMALL_TARGETS)) == ([], [])
     assert not Assignment.objects.exists()
 
@@ -99,12 +99,12 @@ def test_answers_outlive_a_lost_connection_and_a_reload_and_are_stored_once(open
     assert worker.answers.count() == 3
 
 
-def test_a_submit_still_owed_when_the_hold_ran_out_is_sent_by_the_next_visit(open_page):
-    project = make_project(items=2)
+def test_answers_still_unsent_when_the_hold_ran_out_are_sent_by_the_next_visit(open_page):
+    project = make_project(items=4)
     page, worker = start_work(open_page, project)
     page.route("**/api/**", lambda route: route.abort())
-    press(page, 1, 1, "Enter")
-    expect(page.locator("#saved")).to_contain_text("will submit")
+    press(page, 1, 1)
+    expect(page.locator("#saved")).to_contain_text("Offline")
     page.goto("about:blank")
     lapse(worker.assignments.get())
 
@@ -112,7 +112,7 @@ def test_a_submit_still_owed_when_the_hold_ran_out_is_sent_by_the_next_visit(ope
     page.goto(f"/work/{project.pk}/")
     wait_until_finished(page)
     assert [answer.purpose for answer in worker.answers.all()] == ["surplus", "surplus"]
-    assert "$0.10" in page.inner_text("main")
+    assert "$0.05" in page.inner_text("main")
 
 
 def test_a_hit_sent_ahead_gets_its_time_when_touched_and_new_instructions_are_shown(open_page):

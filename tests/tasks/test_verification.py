@@ -1,9 +1,12 @@
 import csv
 import io
+import random
 
 from tasks.reports import written_texts
 from tasks.services import claiming, joining, projects, verification
+from tasks.services.demo import crowd
 from tests.support.making import do_hit, make_project, make_worker, score, signed_in
+from tests.support.sample_projects import make_sample_project
 
 STORY = "The cat sat down."
 GOOD = {"right": "It fell fast asleep.", "wrong": "It flew to the moon."}
@@ -75,3 +78,18 @@ def test_the_requesters_own_texts_become_the_judges_gold():
     project = make_project(kind="writing", config={"fields": list(GOOD)}, items=rows)
     known = verification.judging_project(project).items.all()
     assert {item.gold[0]: item.data["written text"] for item in known} == GOOD
+
+
+def test_the_demos_crowd_writes_and_then_judges():
+    project, _ = make_sample_project("writing", items=1, simulated=True, labels_per_item=4)
+    for number in range(1, 5):
+        make_worker(project, f"simulated-{number}")
+    project.workers.update(source="simulated")
+    rng = random.Random(0)
+    while crowd.do_one_hit(project, rng):
+        verification.forward_texts()
+    while crowd.do_one_hit(verification.judging_project(project), rng):
+        score()
+    totals = written_texts.totals(project)
+    assert (totals["total"], totals["waiting"]) == (8, 0)
+    assert totals["verified"] > 0

@@ -8,11 +8,11 @@ _INSTRUCTIONS = """
     Read the **text**, and take it to be true. Answer **yes** if the **hypothesis** must then be
     true too. Answer **no** if it is false, or if the text leaves it open.
 
-    | text | hypothesis | answer | why |
-    |---|---|---|---|
-    | The vet sold her van to a florist. | A florist bought a van. | **yes** | It is one sale. |
-    | The vet hopes to sell her van. | The vet sold her van. | **no** | A hope is not a deed. |
-    | The vet never owned a van. | The vet owned a van. | **no** | The text denies it. |
+    | text | hypothesis | answer |
+    |---|---|---|
+    | The vet sold her van to a florist. | A florist bought a van. | **yes**: it is one sale |
+    | The vet hopes to sell her van. | The vet sold her van. | **no**: a hope is not a deed |
+    | The vet never owned a van. | The vet owned a van. | **no**: the text denies it |
 """
 _ROLES = ("baker", "ferry pilot", "librarian", "beekeeper", "night porter", "surveyor", "tailor")
 _DEEDS = (  # as in: to …, she …, it was …, and to what

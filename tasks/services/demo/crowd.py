@@ -8,10 +8,10 @@ from typing import Any
 
 from django.db.models import F
 
-from annoplatform.kinds.samples import samples, simulate_answer
+from annoplatform.kinds.samples import sample_of, samples, simulate_answer
 from tasks.models import Assignment, Item, Project, Worker
 from tasks.reports.progress import progress
-from tasks.services import claiming, submitting
+from tasks.services import claiming, submitting, verification
 from tasks.services.errors import NotAllowed
 
 _CAREFUL = (0.96, 0.94, 0.92, 0.9, 0.88, 0.86, 0.84, 0.8, 0.76)
@@ -68,9 +68,24 @@ def _answer(project: Project, worker: Worker, claim: claiming.Claim, rng: random
 
 def _attempt(project: Project, item: Item, accuracy: float, rng: random.Random) -> dict[str, Any]:
     """An item that a visitor has added has no known truth, so the crowd skips it."""
+    if hasattr(project, "verifies"):
+        return {
+            "value": simulate_answer(
+                project.task, item.data, _verdict(project, item), accuracy, rng
+            )
+        }
     sample = next((sample for sample in samples() if sample.name == project.name), None)
     if sample is None or item.name not in sample.truth:
         return {"skipped": True}
     return {
         "value": simulate_answer(project.task, item.data, sample.truth[item.name], accuracy, rng)
     }
+
+
+def _verdict(judging: Project, item: Item) -> str:
+    """A simulated text is a model text with a few words before it; others are taken on trust."""
+    text = item.data[verification.TEXT_COLUMN].lower()
+    sample = sample_of(judging.verifies.writing.kind)
+    models = (pair for truth in sample.truth.values() for pair in truth["texts"].items())
+    fitting = [field for field, model in models if text.endswith(model.lower())]
+    return fitting[0] if fitting else verification.verification_truth(item)

@@ -37,7 +37,7 @@ _PURPOSES = {
 @require_safe
 @never_cache
 @ensure_csrf_cookie
-@csp_replace(_POLICY)
+@csp_replace(_POLICY)  # type: ignore[arg-type]
 def work(request: HttpRequest, worker: Worker) -> HttpResponse:
     project = worker.project
     held = assignments.held_by(worker)
@@ -57,7 +57,7 @@ def work(request: HttpRequest, worker: Worker) -> HttpResponse:
 @require_safe
 @never_cache
 @xframe_options_sameorigin
-@csp_replace(_POLICY | {"frame-ancestors": [SELF]})
+@csp_replace(_POLICY | {"frame-ancestors": [SELF]})  # type: ignore[arg-type]
 def preview(request: HttpRequest, project: Project) -> HttpResponse:
     sample = _sample(project, whole_hit=True)
     if not sample["items"]:

@@ -55,7 +55,7 @@ def frame_address(request: HttpRequest, project_id: int, handle: int) -> HttpRes
 @public
 @require_safe
 @never_cache
-@csp_exempt()
+@csp_exempt()  # type: ignore[arg-type]
 @xframe_options_exempt
 def template(request: HttpRequest, token: str) -> HttpResponse:
     item, _ = _open(token)
@@ -67,7 +67,7 @@ def template(request: HttpRequest, token: str) -> HttpResponse:
 @public
 @require_POST
 @csrf_exempt
-@csp_exempt()
+@csp_exempt()  # type: ignore[arg-type]
 @xframe_options_exempt
 def external_submit(request: HttpRequest, token: str) -> HttpResponse:
     """Keep the form's fields as a finished draft. The worker's page then submits the HIT."""
