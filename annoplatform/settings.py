@@ -35,6 +35,13 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
+PROLIFIC_KEYS_URL = _env.str(
+    "ANNO_PROLIFIC_KEYS_URL", "https://api.prolific.com/.well-known/study/jwks.json"
+)
+PROLIFIC_EXIT_URL = _env.str(
+    "ANNO_PROLIFIC_EXIT_URL", "https://app.prolific.com/submissions/complete"
+)
+
 
 def _database() -> dict[str, Any]:
     database: dict[str, Any] = {

@@ -15,6 +15,7 @@ from tasks.models import JobStatus
 from tasks.services import finishing, verification
 from tasks.services.analyses import running as analyses
 from tasks.services.importing.running import import_waiting
+from tasks.services.pay import periodic as pay
 from tasks.services.scoring import comparing, live, runs
 
 _STATUS_EVERY = 5.0  # seconds; an idle job need not write on every tick
@@ -35,6 +36,7 @@ JOBS = {
     "update-scores": Job(live.update_stale_items, 1, "live"),
     "expire-holds": Job(finishing.expire_overdue, 1, "live"),
     "forward-texts": Job(verification.forward_texts, 2, "live"),
+    "pay": Job(pay.decide_due, 5, "live"),
     "refit": Job(runs.refit_due_projects, 1, "fit", at_once=3),
     "analyses": Job(analyses.finish_waiting, 1, "fit"),
     "import": Job(import_waiting, 1, "import", at_once=2),

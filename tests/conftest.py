@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from django.db.backends.sqlite3.operations import DatabaseOperations
 from hypothesis import settings
 
 from tests.support.needs import missing
@@ -18,6 +19,23 @@ def data():
     if not SHARED_DATA.is_dir():
         missing(SHARED_DATA)
     return SHARED_DATA
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _flush_past_the_ledgers_guard():
+    """Django empties SQLite between tests by DELETE, which the ledger's trigger refuses."""
+    flush = DatabaseOperations.execute_sql_flush
+
+    def unguarded(operations, statements):
+        with operations.connection.cursor() as cursor:
+            cursor.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'")
+            triggers = dict(cursor.fetchall())
+        drop = [f"DROP TRIGGER {name}" for name in triggers]
+        flush(operations, [*drop, *statements, *triggers.values()])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(DatabaseOperations, "execute_sql_flush", unguarded)
+        yield
 
 
 @pytest.hookimpl(wrapper=True)

@@ -13,6 +13,8 @@ from tests.support.servers import Postgres
 _folder = tempfile.mkdtemp(prefix="anno-test-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 os.environ["ANNO_DATA"] = _folder
+# No test may reach Prolific. Those that need it start a stand-in.
+os.environ["ANNO_PROLIFIC_KEYS_URL"] = os.environ["ANNO_PROLIFIC_EXIT_URL"] = ""
 # A developer's own installation must stay out of the tests' reach.
 for _name in ("DATABASE_URL", "REDIS_URL", "ANNO_URL"):
     os.environ.pop(_name, None)

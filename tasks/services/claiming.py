@@ -7,7 +7,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from tasks.models import Assignment, Item, Worker
-from tasks.services import composing, eligibility, finishing, locks
+from tasks.models.money import to_micros
+from tasks.reports.pay.commitments import hit_cost
+from tasks.services import composing, eligibility, finishing, locks, quota
+from tasks.services.pay import budget
 
 UNTOUCHED_LAPSE = timedelta(minutes=2)
 
@@ -50,6 +53,13 @@ def offer(worker: Worker, *, ahead: bool, wait: bool = False) -> Claim | None:
     if hit is None:
         return None
     project, now, items = worker.project, timezone.now(), hit.shuffled()
+    is_work = hit.purpose == Assignment.Purpose.WORK
+    bonus = to_micros(project.bonus) if is_work else 0
+    # Nobody should sit a test for work that the budget cannot pay.
+    leaving = 0 if is_work else hit_cost(project)
+    if not budget.reserve(worker, to_micros(hit.reward) + bonus, leaving=leaving):
+        quota.put_back(hit.held)
+        return None
     time_limit = timedelta(seconds=project.time_limit_seconds)
     assignment = Assignment.objects.create(
         project=project,
@@ -57,6 +67,7 @@ def offer(worker: Worker, *, ahead: bool, wait: bool = False) -> Claim | None:
         purpose=hit.purpose,
         slots=[hit.slot(item, adaptive=project.adaptive) for item in items],
         reward=hit.reward,
+        bonus_offered=bonus,
         instructions_version=project.instructions_version,
         created_at=now,
         started_at=None if ahead else now,

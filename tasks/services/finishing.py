@@ -12,7 +12,8 @@ from django.utils import timezone
 from annoplatform.errors import InputError
 from annoplatform.kinds.base import UnitLabels
 from tasks.models import Answer, Assignment, Declined, Item, Worker
-from tasks.services import locks, onboarding, pay, quota
+from tasks.services import locks, onboarding, quota
+from tasks.services.pay import earning
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,13 @@ def finish(
     else:
         answered = 0  # training or a test that was given up can be begun again
 
-    already_paid_for = assignment.n_answered
     assignment.status, assignment.finished_at, assignment.drafts = status, timezone.now(), {}
     assignment.n_answered += answered
-    assignment.save(update_fields=["status", "finished_at", "drafts", "n_answered"])
-    pay.earn(assignment, already_paid_for)
+    assignment.seconds = earning.time_spent(assignment, [each.seconds for each in given])
+    earning.earn(worker.project, assignment, answered)
+    assignment.save(
+        update_fields=["status", "finished_at", "drafts", "n_answered", *earning.CHANGED]
+    )
 
 
 def _settle_work(

@@ -9,7 +9,7 @@ from typing import Any
 from django.db import connection
 from django.db.models import QuerySet
 
-from tasks.models import Item, ScoreState, Worker
+from tasks.models import Item, Project, ScoreState, Worker
 
 
 def worker(**lookup: Any) -> Worker:
@@ -27,6 +27,11 @@ def workers(ids: Iterable[int]) -> list[Worker]:
 def link_caps(project_id: int) -> None:
     """Take turns at counting against an open link's caps. Lock no item after this."""
     list(ScoreState.objects.filter(project=project_id).select_for_update().values_list("pk"))
+
+
+def payouts(project_id: int) -> Project:
+    """Take turns at a project's batches and top-ups. Lock no worker or item after this."""
+    return Project.objects.select_for_update(no_key=True).get(pk=project_id)
 
 
 def items(ids: Iterable[int]) -> QuerySet[Item]:

@@ -11,7 +11,16 @@ from annoplatform.kinds import KINDS
 from tasks.models import Project, ScoreState, User
 from tasks.models.files import without_staged
 from tasks.models.projects import new_link_code
-from tasks.services import accounts, audit_log, changes, eligibility, instructions, rulings
+from tasks.services import (
+    accounts,
+    audit_log,
+    changes,
+    eligibility,
+    instructions,
+    prolific,
+    rulings,
+)
+from tasks.services.pay import budget
 from tasks.services.quality import settings as quality_settings
 
 
@@ -26,6 +35,7 @@ def create_project(owner: User, *, kind: str, **fields: Any) -> Project:
     _check(project)
     project.save()
     ScoreState.objects.create(project=project)
+    budget.apply(project)
     instructions.record_version(project, actor=owner)
     audit_log.record(owner, "created project", project.name, project=project)
     return project
@@ -48,6 +58,8 @@ def update_project(project: Project, *, actor: User, **fields: Any) -> Project:
         _check_units_unchanged(before, project)
     if "currency" in changed and project.assignments.exists():
         raise InputError("The currency is fixed once work has begun.", field="currency")
+    if budget_moves := {"budget", "prolific_reward", "currency"} & set(changed):
+        budget.hold_claims(project)
     project.save(update_fields=changed)
     if {"question", "instructions"} & set(changed):
         instructions.record_version(project, actor=actor)
@@ -61,6 +73,8 @@ def update_project(project: Project, *, actor: User, **fields: Any) -> Project:
         changes.request_refit(project.pk)
     if {"model", "keep_repeats", "config"} & set(changed):
         changes.request_refit(project.pk)
+    if budget_moves:
+        budget.apply(project)
     audit_log.record(actor, "changed settings", ", ".join(changed), project=project)
     return project
 
@@ -71,6 +85,7 @@ def _check(project: Project) -> None:
     project.config = KINDS[project.kind].clean_config(project.config)
     accounts.validate(project)
     quality_settings.check(project)
+    prolific.check_settings(project)
     if project.model not in MODELS:
         message = f"There is no model {project.model!r}. Use one of: {', '.join(MODELS)}."
         raise InputError(message, field="model")

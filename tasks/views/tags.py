@@ -11,10 +11,10 @@ from markdown_it import MarkdownIt
 
 from annoplatform.plots import statements
 from tasks.models import Project
+from tasks.models import money as amounts
 from tasks.views import navigation
 
 register = template.Library()
-_SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€"}
 
 
 @cache
@@ -29,11 +29,18 @@ def markdown(text: str) -> SafeString:
 
 @register.filter
 def money(amount: Decimal | int | str, currency: str) -> str:
-    """With two decimals, or up to four where a reward is a fraction of a cent."""
-    digits = f"{abs(Decimal(amount)):,.4f}"
-    digits = digits[:-2] + digits[-2:].rstrip("0")
-    sign = "−" if Decimal(amount) < 0 else ""
-    return sign + (_SYMBOLS[currency] + digits if currency in _SYMBOLS else f"{digits} {currency}")
+    return amounts.written(amount, currency)
+
+
+@register.filter
+def cash(micros: int | None, currency: str) -> str:
+    """An amount of the ledger, rounded as it would be paid."""
+    return amounts.in_words(micros, currency) if isinstance(micros, int) else "–"
+
+
+@register.filter
+def exact_cash(micros: int, currency: str) -> str:
+    return amounts.written(amounts.exact(micros), currency)
 
 
 @register.filter

@@ -1,5 +1,5 @@
+import json
 import random
-from datetime import timedelta
 
 import pytest
 from django.db import connection
@@ -14,7 +14,15 @@ from tasks.reports import worker_record
 from tasks.services import joining
 from tasks.services.scoring import comparing, runs
 from tests.support.crowds import ACCURACIES, scored_project
-from tests.support.making import do_hit, make_project, make_user, make_worker, score, signed_in
+from tests.support.making import (
+    api_client,
+    do_hit,
+    make_project,
+    make_user,
+    make_worker,
+    score,
+    signed_in,
+)
 from tests.support.sample_projects import make_sample_project
 
 pytestmark = pytest.mark.django_db
@@ -79,9 +87,9 @@ def test_a_poll_is_empty_until_something_changes(monkeypatch):
 def test_spend_forecast_and_wage_follow_the_ledger():
     project = make_project(items=20, items_per_hit=5, labels_per_item=2)
     worker = make_worker(project)
-    for seconds in (30, 36, 4000):
+    for seconds in (30, 36, 42):
         hit = do_hit(worker)
-        hit.started_at = hit.finished_at - timedelta(seconds=seconds)
+        hit.seconds = seconds
         hit.save()
     overview = get(project, "project").text
     assert "$0.30" in overview
@@ -104,6 +112,9 @@ def test_a_models_findings_name_workers_as_the_requester_does():
     spamming = ACCURACIES | {"spammer": [1, 0] * 50}
     project = scored_project(accuracies=spamming, model="spam-mixture")
     assert "<bdi>spammer</bdi>" in get(project, "model").text
+    address = f"/api/v1/projects/{project.pk}/export/summary.json"
+    exported = json.loads(api_client(project.owner).get(address).getvalue())
+    assert "spammer" in [row["worker"] for row in exported["details"]["spammers"]]
 
 
 @pytest.mark.parametrize("kind", KINDS)

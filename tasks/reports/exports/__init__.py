@@ -9,7 +9,7 @@ from django.http import Http404
 from annoplatform.formats import stream_table
 from annoplatform.formats.writers import CONTENT_TYPES
 from tasks.models import Project
-from tasks.reports.exports import answers, corpus, scores
+from tasks.reports.exports import answers, corpus, pay, scores
 from tasks.reports.exports.base import Choices, Sheet
 
 __all__ = ["EXPORTS", "Choices", "Sheet", "export"]
@@ -72,6 +72,10 @@ EXPORTS = {
         scores.draws,
         ("nc",),
     ),
+    "payouts": Export(
+        "Payouts", "What each worker is owed now. To pay it, make a batch.", pay.payouts
+    ),
+    "ledger": Export("Ledger", "Every movement of money, unrounded.", pay.ledger),
     "inputs": Export("Uploaded items", "With their gold, for another project.", scores.inputs),
 }
 

@@ -13,6 +13,7 @@ from annoplatform.engine import Fit, Parameters, fit
 from annoplatform.errors import InputError
 from tasks.models import Project, Run, ScoreState
 from tasks.services import eligibility, leases
+from tasks.services.pay import approving
 from tasks.services.quality import allocation, review
 from tasks.services.scoring import draws, evidence, storing, summary
 from tasks.services.scoring.evidence import Evidence
@@ -116,6 +117,8 @@ def _run(state: ScoreState, speed: str, held: leases.Held) -> None:
         ScoreState.objects.filter(pk=state.pk).update(**fields)
         old = project.runs.filter(speed=speed).order_by("-pk").values_list("pk", flat=True)
         project.runs.filter(pk__in=list(old[_KEPT_RUNS:])).delete()
+        if refit:
+            approving.approve_due(project=project)
     logger.debug(
         "Project %s: %s of %s labels in %.2f s.", project.pk, speed, run.n_labels, run.seconds
     )

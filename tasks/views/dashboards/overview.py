@@ -7,8 +7,8 @@ from tasks.models import Project
 from tasks.reports import overview as reports
 from tasks.reports.attention import needs_attention
 from tasks.reports.freshness import freshness
+from tasks.reports.pay.spending import spend
 from tasks.reports.progress import progress
-from tasks.reports.spending import spend
 from tasks.reports.worker_scores import in_order
 from tasks.views.access import owner_only
 from tasks.views.dashboards.pages import Context, clickable, live_page

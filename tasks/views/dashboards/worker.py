@@ -10,7 +10,7 @@ from annoplatform.plots.sections import present
 from tasks.models import Project, Run, WorkerScore
 from tasks.reports import worker_record
 from tasks.reports.freshness import freshness
-from tasks.reports.spending import earnings
+from tasks.reports.pay import wages
 from tasks.views.access import owner_only
 from tasks.views.dashboards.pages import Context
 from tasks.views.paging import page_of
@@ -27,7 +27,7 @@ def worker(request: HttpRequest, project: Project, worker_id: int) -> HttpRespon
         "project": project,
         "worker": person,
         "fresh": fresh,
-        "pay": earnings(person),
+        "pay": wages.of_worker(person),
     }
     if score and fresh.run:
         page = page_of(request, worker_record.disagreements(person), size=15)

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
-from django.db.models import Sum
-
-from tasks.models import Assignment, LedgerEntry, Project, Worker
+from tasks.models import Assignment, Project, Worker
+from tasks.models.money import exact, in_words
 from tasks.reports import assignments, notices
+from tasks.reports.pay import balances, commitments, wages
+from tasks.reports.pay.terms import pay_terms
 from tasks.reports.work_left import scores_are_behind, work_left
 from tasks.services import eligibility, finishing, onboarding
 from tasks.services.errors import NotAllowed
@@ -16,6 +16,7 @@ from tasks.views.tags import money
 
 _TITLES = {
     "closed": "This project has finished",
+    "study_done": "You have finished",
     "draft": "Not open yet",
     "paused": "Paused for now",
 }
@@ -42,6 +43,9 @@ def rest(worker: Worker) -> Rest | None:
         title = _TITLES.get(refusal.code, "No more work for now")
         return Rest(refusal.code, title, str(refusal))
     left = work_left(worker)
+    if left.hits and not commitments.has_room(worker.project, worker):
+        message = "The requester's budget is taken up for now, though some of it may come free."
+        return Rest("nothing_free", "Nothing free just now", message)
     if left.hits:
         return None
     if worker.project.adaptive and scores_are_behind(worker.project):
@@ -54,24 +58,29 @@ def rest(worker: Worker) -> Rest | None:
 
 
 def unearned(project: Project) -> dict[str, Any]:
-    return {"reward": money(project.reward, project.currency), "earned": money(0, project.currency)}
+    return {
+        "reward": money(project.reward, project.currency),
+        "earned": money(0, project.currency),
+        "terms": pay_terms(project),
+    }
 
 
 def summary(worker: Worker) -> dict[str, Any]:
     project, held = worker.project, assignments.held_by(worker)
-    micros = LedgerEntry.objects.filter(worker=worker).aggregate(n=Sum("micros", default=0))["n"]
     return {
         "reward": money(held.reward if held else project.reward, project.currency),
-        "earned": money(Decimal(micros) / 1_000_000, project.currency),
+        "earned": money(exact(balances.of_worker(worker).earned), project.currency),
         "notices": notices.worker_notices(worker),
     }
 
 
 def offer(worker: Worker) -> dict[str, Any]:
     """What to know before accepting."""
+    hourly = wages.expected_hourly(worker.project)
     return {
         "left": work_left(worker),
-        "hourly": None,
+        "hourly": hourly and in_words(hourly, worker.project.currency),
+        "terms": pay_terms(worker.project),
         "qualification": notices.qualification_needed(worker),
     }
 

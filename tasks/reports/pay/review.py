@@ -1,0 +1,33 @@
+"""Whose work waits for a person."""
+
+from django.db.models import Count, Min, Q, QuerySet, Sum
+
+from tasks.models import Assignment, Project, Rejection, Worker
+
+_VOUCHED = Q(trusted=True) | Q(overridden=True)
+CLEARED = Q(status=Worker.Status.ACTIVE) & (_VOUCHED | Q(standing__verdict="good"))
+DOUBTFUL = Q(status__in=(Worker.Status.WARNED, Worker.Status.STOPPED)) | (
+    ~_VOUCHED & Q(standing__verdict__in=("warn", "stop"))
+)
+
+
+def doubtful_ids(project: Project) -> set[int]:
+    return set(project.workers.filter(DOUBTFUL).values_list("pk", flat=True))
+
+
+def pending_hits(project: Project) -> QuerySet[Assignment]:
+    return project.assignments.filter(pay_state=Assignment.PayState.PENDING)
+
+
+def waiting_workers(project: Project) -> list[dict[str, object]]:
+    """Each worker with pending HITs: the doubtful first, then by the nearest deadline."""
+    doubtful = doubtful_ids(project)
+    rows = pending_hits(project).values("worker", "worker__name", "worker__standing__p_chance")
+    rows = rows.annotate(hits=Count("pk"), micros=Sum("earned"), deadline=Min("approve_by"))
+    marked = [{**row, "doubtful": row["worker"] in doubtful} for row in rows.order_by("deadline")]
+    return sorted(marked, key=lambda row: not row["doubtful"])
+
+
+def open_appeals(project: Project) -> QuerySet[Rejection]:
+    appeals = project.rejections.filter(appealed_at__isnull=False, answered_at=None)
+    return appeals.select_related("assignment__worker").order_by("appealed_at")
