@@ -120,6 +120,11 @@ def has_few_classes(labels: Labels) -> bool:
     return cells <= max(_MOST_CELLS, 10 * len(labels))
 
 
+def posterior_fits(labels: Labels) -> bool:
+    """Whether a probability for every class of every item fits in memory."""
+    return len(labels.items) * len(labels.classes) <= max(_MOST_CELLS // 2, 30 * len(labels))
+
+
 def require_few_classes(problem: Problem) -> None:
     if not has_few_classes(problem.labels):
         raise InputError(

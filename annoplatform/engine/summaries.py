@@ -145,6 +145,22 @@ def categorical_fit(
     return build_fit(problem, item_estimates(labels, posterior), **fields)
 
 
+def fit_without_confusion(problem: Problem, items: ItemEstimates, parameters: Parameters) -> Fit:
+    """A `Fit` for classes too many for confusion matrices: a worker has only an accuracy."""
+    labels = problem.labels
+    right = items.posterior[labels.item_index, labels.label_index]
+    hits = np.bincount(labels.worker_index, right, len(labels.workers))
+    pooled_hits = 0.5 + 4 * right.mean()  # of five labels that every worker starts with
+    hits, misses = hits + pooled_hits, labels.per_worker - hits + 5 - pooled_hits
+    prevalence = prevalence_estimate(items.posterior[problem.informed])
+    chance = min(prevalence.mean @ prevalence.mean, 1)
+    p_spammer = special.betainc(hits, misses, chance)
+    workers = WorkerEstimates(
+        labels.workers, labels.per_worker, beta_interval(hits, misses), p_spammer
+    )
+    return build_fit(problem, items, workers=workers, prevalence=prevalence, parameters=parameters)
+
+
 def normal_interval(mean: Floats, sd: Floats) -> Interval[Floats]:
     margin = special.ndtri(TAILS[1]) * sd
     return Interval(mean, mean - margin, mean + margin)

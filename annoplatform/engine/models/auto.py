@@ -9,7 +9,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from annoplatform.engine import calibration, em, subtypes, summaries, weighted_vote
 from annoplatform.engine.arrays import safe_log
@@ -19,11 +18,10 @@ from annoplatform.engine.labels import Labels
 from annoplatform.engine.models import MODELS, hierarchical
 from annoplatform.engine.parameters import Parameters
 from annoplatform.engine.problem import Problem
-from annoplatform.engine.results import Fit, ItemEstimates, WorkerEstimates
+from annoplatform.engine.results import Fit, ItemEstimates
 
 _SOME_CLASSES = 30  # up to here, confusion matrices are always worth their cost
 _CHEAP_CELLS = 1_000_000  # workers × classes²
-_MOST_PROBABILITIES = 10_000_000  # items × classes
 _REGROWTH = 1.25  # a warm start lapses when the labels have grown by this since a cold one
 
 
@@ -33,7 +31,7 @@ def fit(problem: Problem) -> Fit:
     # Subtypes that emptied while the data were few would never fill again.
     if warm is not None and len(labels) > _REGROWTH * warm.settings["labels_at_cold_start"]:
         problem = replace(problem, warm_start=None)
-    if n_classes > _SOME_CLASSES and len(labels.items) * n_classes > _MOST_PROBABILITIES:
+    if not em.posterior_fits(labels):
         other = suggested or "text"
         result = MODELS[other].load().fit(replace(problem, model=other, warm_start=None))
         note = f"{n_classes:,} distinct labels are too many to take as classes; used {other!r}."
@@ -109,20 +107,7 @@ def _fit_weights(problem: Problem) -> Fit:
         {"base_shares": base},
         _settings(problem, Blend()),
     )
-    items = rescore(problem, parameters)
-    right = items.posterior[labels.item_index, labels.label_index]
-    hits = np.bincount(labels.worker_index, right, len(labels.workers))
-    hits, misses = hits + 4 * right.mean(), labels.per_worker - hits + 4 * (1 - right.mean())
-    workers = WorkerEstimates(
-        ids=labels.workers,
-        n_labels=labels.per_worker,
-        accuracy=summaries.beta_interval(hits + 0.5, misses + 0.5),
-        p_spammer=special.betainc(hits + 0.5, misses + 0.5, base @ base),
-    )
-    prevalence = summaries.prevalence_estimate(items.posterior[problem.informed])
-    return summaries.build_fit(
-        problem, items, workers=workers, prevalence=prevalence, parameters=parameters
-    )
+    return summaries.fit_without_confusion(problem, rescore(problem, parameters), parameters)
 
 
 def _settings(problem: Problem, blend: Blend) -> dict[str, Any]:

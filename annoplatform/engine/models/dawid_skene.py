@@ -40,7 +40,7 @@ def fit(problem: Problem, *, smoothing: float = 0.05) -> Fit:
         problem,
         em.class_posterior(problem, confusion, prevalence),
         # Point estimates are lightly smoothed, but three right labels must not rate as perfect.
-        state.tally.counts + prior + em.one_coin(0.5, len(prevalence)),
+        state.tally.counts + prior + em.one_coin(0.7, len(prevalence)),
         parameters=summaries.confusion_parameters(problem, confusion, prevalence),
         converged=converged,
     )

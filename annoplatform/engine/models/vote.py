@@ -10,7 +10,12 @@ from annoplatform.engine.results import Fit, ItemEstimates
 
 
 def fit(problem: Problem) -> Fit:
-    return summaries.categorical_fit(problem, em.vote_shares(problem))
+    labels = problem.labels
+    if em.has_few_classes(labels) or not em.posterior_fits(labels):
+        em.require_few_classes(problem)
+        return summaries.categorical_fit(problem, em.vote_shares(problem))
+    parameters = Parameters(problem.model, labels.classes, labels.workers)
+    return summaries.fit_without_confusion(problem, rescore(problem, parameters), parameters)
 
 
 def rescore(problem: Problem, parameters: Parameters) -> ItemEstimates:
