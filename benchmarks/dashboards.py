@@ -6,6 +6,7 @@ Builds a simulated project of 1,000,000 labels from 5,000 workers in a throwaway
 The last column is a ratio to the same page of a project of 1,000 labels, in the same run.
 """
 
+import logging
 import os
 import sys
 import tempfile
@@ -119,4 +120,5 @@ if __name__ == "__main__":
         os.environ.pop("REDIS_URL", None)
         os.environ.update(ANNO_DATA=folder, DJANGO_SETTINGS_MODULE="annoplatform.settings")
         django.setup()
+        logging.disable(logging.WARNING)
         main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)

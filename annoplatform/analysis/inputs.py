@@ -171,7 +171,7 @@ def _aligned(records: Records, ids: list[str]) -> dict[str, list[str]]:
 
 
 def _median_seconds(loaded: LoadedLabels) -> dict[str, float]:
-    times = defaultdict(list)
+    times: dict[str, list[float]] = defaultdict(list)
     for worker, text in zip(loaded.workers, loaded.extra.get("seconds", ()), strict=False):
         times[worker] += as_numbers([text]) or []
     return {worker: median(seconds) for worker, seconds in times.items() if seconds}

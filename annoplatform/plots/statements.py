@@ -161,11 +161,20 @@ def fit_check_sentence(summary: Record) -> str:
     measure = f"χ² {check['chi_square']:.1f} over {len(check['by_count'])} cells"
     if check["passed"]:
         return f"The model passes the fit check: it predicts how often workers agree ({measure})."
-    return (
-        f"The model fails the fit check: it misjudges how often workers agree, on "
-        f"{percent(check['misplaced'])} of the items ({measure}). The usual cause is that some "
-        "items are hard for everyone, which easy-items and item-response allow for."
+    share = percent(check["misplaced"])
+    if summary["model"] == "auto":
+        return (
+            f"The fit check finds that workers' errors are not independent, on {share} of the "
+            f"items ({measure}). Usually some items are hard for everyone; “auto” allows for that "
+            "by making its probabilities more cautious."
+        )
+    sentence = (
+        f"The model fails the fit check: it misjudges how often workers agree, on {share} of the "
+        f"items ({measure})."
     )
+    if summary["model"] in _OVERCONFIDENT:
+        sentence += " Usually some items are hard for everyone: try “auto” or “easy-items”."
+    return sentence
 
 
 def warnings(summary: Record) -> list[str]:

@@ -35,7 +35,7 @@ def suspect_gold_table(summary: Record) -> Table | None:
         ["Item", "Gold", "The crowd says", "Confidence"],
         [
             [
-                _cell(row.get("name", row["item"])),
+                _cell(row["item"]),
                 _cell(row["gold"]),
                 _cell(row["label"]),
                 chance(row["confidence"]),

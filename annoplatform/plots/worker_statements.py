@@ -25,7 +25,7 @@ def worker_stats(row: Record, summary: Record) -> list[Stat]:
             "No better than chance",
             chance(row["p_spammer"]),
             "",
-            "The probability that the answers do not depend on the items.",
+            "The probability that this worker does no better than guessing would.",
         ),
         Stat(
             "Best of all",

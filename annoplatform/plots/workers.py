@@ -24,7 +24,9 @@ from annoplatform.plots.panels import (
     percent_axis,
 )
 
-DOUBTED = 0.5  # the probability of being no better than chance, above which a worker stands out
+# A worker stands out above this probability of being no better than chance. One who is exactly
+# at chance scores about a half, so a half would miss every second such worker.
+DOUBTED = 0.2
 MAX_POINTS = 1500
 MAX_INTERVALS = 40
 _MAX_GOLD_LINES = 40
@@ -168,7 +170,7 @@ def _points(rows: Sequence[Record], x: str, y: str) -> list[Figure]:
     largest = 30 if len(rows) < 300 else 18
     groups = [
         ("workers", others, "circle", ACCENT_WASH, ACCENT),
-        ("likely no better than chance", doubted, "diamond", "rgba(217,98,43,0.45)", WARNING),
+        ("may be guessing", doubted, "diamond", "rgba(217,98,43,0.45)", WARNING),
     ]
     return [
         {
@@ -215,8 +217,8 @@ def _gold_lines(rows: Sequence[Record]) -> Figure | None:
         [value for row in counted for value in (row[f"gold_{rate}"], row[rate], None)]
         for rate in ("specificity", "sensitivity")
     )
-    marker = {"symbol": "x-thin", "size": [5, 0, 0] * len(counted)}
-    marker["line"] = {"color": MUTED, "width": 1}
+    line = {"color": MUTED, "width": 1}
+    marker = {"symbol": "x-thin", "size": [5, 0, 0] * len(counted), "line": line}
     return guide("count on gold", x, y, "solid") | {"mode": "lines+markers", "marker": marker}
 
 

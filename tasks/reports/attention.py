@@ -89,6 +89,7 @@ def _items(project: Project, fresh: Freshness) -> Iterator[Attention]:
 
 def _model(fresh: Freshness) -> Iterator[Attention]:
     check = fresh.summary.get("fit_check")
-    if check and not check["passed"] and check["misplaced"] >= _POOR_FIT:
+    chosen = fresh.summary.get("model") != "auto"  # which allows for hard items by itself
+    if chosen and check and not check["passed"] and check["misplaced"] >= _POOR_FIT:
         text = f"The model misjudges the agreement on {percent(check['misplaced'])} of the items."
         yield Attention(text, "Compare models", "model")

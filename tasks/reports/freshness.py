@@ -1,10 +1,11 @@
 """Which run a page shows, and how far behind the labels it is."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from tasks.models import Project, Run, ScoreState
+from tasks.models import Project, Run, ScoreState, Worker
 from tasks.reports.progress import stored_labels
 
 _REDRAW_SECONDS = 30  # even when nothing is scored, holds lapse and "2 minutes ago" ages
@@ -31,15 +32,21 @@ def freshness(project: Project) -> Freshness:
     return Freshness(state.run, stored_labels(project), state.error)
 
 
-def with_worker_names(project: Project, details: dict[str, Any]) -> dict[str, Any]:
-    """A run knows workers by id, so that erasing a person leaves no name in it."""
-    named = dict(details)
-    for key, rows in details.items():
+def with_names(
+    project: Project, summary: dict[str, Any], name_of: Callable[[Worker], str] = str
+) -> dict[str, Any]:
+    """A run's summary for people. It holds ids, so that erasing a person leaves no name in it."""
+    named = dict(summary.get("details", {}))
+    for key, rows in named.items():
         if rows and isinstance(rows, list) and isinstance(rows[0], dict) and "worker" in rows[0]:
             workers = project.workers.filter(pk__in=[row["worker"] for row in rows])
-            names = {str(pk): name for pk, name in workers.values_list("pk", "name")}
+            names = {str(worker.pk): name_of(worker) for worker in workers}
             named[key] = [row | {"worker": names.get(str(row["worker"]), "–")} for row in rows]
-    return named
+    if gold := summary.get("gold"):
+        kept = "gold", "label", "confidence"
+        rows = [{"item": row["name"]} | {key: row[key] for key in kept} for row in gold["suspect"]]
+        gold = gold | {"suspect": rows}
+    return summary | {"details": named, "gold": gold}
 
 
 def version(project: Project) -> str:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import OuterRef, QuerySet, Subquery, TextField
-from django.db.models.functions import Cast, Mod
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models.functions import Cast
 
 from annoplatform.analysis.estimates import proportion
 from annoplatform.engine import Interval
@@ -20,6 +20,7 @@ from tasks.models import Answer, Item, Run, Worker, WorkerScore
 
 _MOST_LABELS = 20_000
 _MOST_ANSWERS = 2_000
+_USABLE, _SCORED = Q(rejected=False, repeat=0), Q(item__score__isnull=False)
 _STRETCHES, _SHORTEST_STRETCH = 12, 10
 
 
@@ -51,7 +52,7 @@ def drift(worker: Worker) -> list[dict[str, float]]:
     """Agreement with the consensus in successive stretches of the worker's answers."""
     step = max(-(-worker.n_answers // answers_read(worker)), 1)
     # Handles are random, so this is an even sample of the whole history.
-    sample = _scored(worker).alias(lot=Mod("item__handle", step)).filter(lot=0).order_by("pk")
+    sample = _scored(worker).alias(lot=F("item__handle") % step).filter(lot=0).order_by("pk")
     rows = sample.values_list("labels", "item__score__units")[: 2 * answers_read(worker)]
     task = worker.project.task
     marks = [[agrees for _, agrees in _marked(task, labels, units)] for labels, units in rows]
@@ -68,8 +69,9 @@ def drift(worker: Worker) -> list[dict[str, float]]:
 def disagreements(worker: Worker) -> list[tuple[float, int]]:
     """(confidence, Answer id) where the latest answers part from the consensus, surest first."""
     task, found = worker.project.task, []
-    latest = _scored(worker).order_by("-pk").values_list("pk", "labels", "item__score__units")
-    for pk, labels, units in latest[: answers_read(worker)]:
+    latest = Answer.objects.filter(worker=worker).order_by("-pk")[: answers_read(worker)]
+    answers = Answer.objects.filter(_USABLE, _SCORED, pk__in=latest.values("pk"))
+    for pk, labels, units in answers.values_list("pk", "labels", "item__score__units"):
         if against := [units[at][1] for at, agrees in _marked(task, labels, units) if not agrees]:
             found.append((max(against), pk))
     return sorted(found, reverse=True)
@@ -77,7 +79,8 @@ def disagreements(worker: Worker) -> list[tuple[float, int]]:
 
 def described(worker: Worker, page: list[tuple[float, int]]) -> list[Disagreement]:
     """A page of `disagreements` in words."""
-    answers = _scored(worker).select_related("item__score").in_bulk([pk for _, pk in page])
+    scored = Answer.objects.filter(_SCORED).select_related("item__score")
+    answers = scored.in_bulk([pk for _, pk in page])
     task = worker.project.task
     return [_in_words(task, answers[pk], confidence) for confidence, pk in page if pk in answers]
 
@@ -106,11 +109,11 @@ def interval_of(score: WorkerScore, rate: str) -> Interval[float]:
 
 
 def _usable(worker: Worker) -> QuerySet[Answer]:
-    return Answer.objects.filter(worker=worker, rejected=False, repeat=0)
+    return Answer.objects.filter(_USABLE, worker=worker)
 
 
 def _scored(worker: Worker) -> QuerySet[Answer]:
-    return _usable(worker).filter(item__score__isnull=False)
+    return _usable(worker).filter(_SCORED)
 
 
 def _marked(task: Kind, labels: list[str | None], units: list[Any]) -> Iterator[tuple[int, bool]]:

@@ -17,7 +17,7 @@ ORDERS = {
     **{name: f"score__{name}" for name in (*RATES, "p_spammer", "seconds")},
 }
 GROUPS = {
-    "doubted": ("Likely no better than chance", Q(score__p_spammer__gt=DOUBTED)),
+    "doubted": ("May be no better than chance", Q(score__p_spammer__gt=DOUBTED)),
     "trusted": ("Trusted", Q(trusted=True)),
     **{value: (label, Q(status=value)) for value, label in Worker.Status.choices},
 }

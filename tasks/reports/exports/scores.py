@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from annoplatform.analysis.findings import CHART_KEYS
@@ -11,6 +12,7 @@ from tasks.models import PosteriorDraws, Project, Worker
 from tasks.models.files import without_staged
 from tasks.reports import progress, written_texts
 from tasks.reports.exports.base import Choices, Sheet, beside, run_number, streamed
+from tasks.reports.freshness import with_names
 from tasks.reports.pseudonyms import exported_name
 
 _NO_ESTIMATE = (None, None, (), None)
@@ -119,7 +121,8 @@ def summary(project: Project, choices: Choices) -> Iterator[bytes]:
     run = progress.current_run(project)
     if run is None:
         raise InputError("Nothing has been scored yet. The summary follows the first labels.")
-    found = {name: value for name, value in run.summary.items() if name not in CHART_KEYS}
+    named = with_names(project, run.summary, partial(exported_name, real_names=choices.real_names))
+    found = {name: value for name, value in named.items() if name not in CHART_KEYS}
     text = json.dumps(found | {"run": run.pk}, indent=2, ensure_ascii=False)
     return iter([text.encode() + b"\n"])
 

@@ -7,7 +7,7 @@ from annoplatform.engine import MODELS
 from annoplatform.plots import statements, tables
 from annoplatform.plots.sections import confusion_section, model_sections, present, sampler_sections
 from tasks.models import ModelComparison, Project
-from tasks.reports.freshness import freshness, sampling, with_worker_names
+from tasks.reports.freshness import freshness, sampling, with_names
 from tasks.services import audit_log, changes
 from tasks.services.scoring import comparing
 from tasks.views.access import owner_only, user_of
@@ -44,7 +44,7 @@ def _context(project: Project) -> Context:
     fresh = freshness(project)
     if not (summary := fresh.summary):
         return {"fresh": fresh}
-    summary = summary | {"details": with_worker_names(project, summary["details"])}
+    summary = with_names(project, summary)
     gibbs, requested = sampling(project)
     if gibbs and gibbs.model != summary["model"]:
         gibbs = None
