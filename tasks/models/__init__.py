@@ -1,4 +1,5 @@
 from tasks.models.files import PosteriorDraws, Upload, UploadChunk
+from tasks.models.idempotency import KeptReply
 from tasks.models.materials import MediaFile, Verification, WrittenText
 from tasks.models.operation import AuditEntry, JobStatus, Lease
 from tasks.models.pay import (
@@ -33,6 +34,7 @@ __all__ = [
     "Item",
     "ItemScore",
     "JobStatus",
+    "KeptReply",
     "Lease",
     "LedgerEntry",
     "ListedName",
