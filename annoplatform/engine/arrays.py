@@ -24,10 +24,14 @@ def row_max(values: Floats) -> Floats:
     return largest
 
 
-def normalize(weights: Floats) -> Floats:
+def normalize(weights: Floats, out: Floats | None = None) -> Floats:
     """Scale the last axis to sum to 1."""
     totals = weights @ np.ones(weights.shape[-1], weights.dtype)
-    return weights / totals[..., None]
+    if weights.ndim == 2 and weights.shape[1] == 2:  # NumPy is slow along so short an axis
+        out = np.empty_like(weights, np.result_type(weights, 1.0)) if out is None else out
+        np.divide(weights.T, totals, out=out.T, order="C")
+        return out
+    return np.divide(weights, totals[..., None], out=out)
 
 
 def softmax(scores: Floats) -> Floats:
@@ -35,11 +39,21 @@ def softmax(scores: Floats) -> Floats:
     weights = scores - row_max(scores)[:, None]
     if weights.dtype == np.float32:
         np.maximum(weights, -60, out=weights)  # subnormal numbers are very slow
-    return normalize(np.exp(weights, out=weights))
+    return normalize(np.exp(weights, out=weights), out=weights)
+
+
+def tally(index: Ints, size: int) -> Ints:
+    """`np.bincount`, without its 64-bit copy of the whole of `index`."""
+    counts = np.zeros(size, np.intp)
+    np.add.at(counts, index, 1)
+    return counts
 
 
 def ones_at(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
     """A sparse matrix for products, which need its entries neither sorted nor merged."""
+    if max(len(rows), *shape) < 2**31 and (rows[1:] >= rows[:-1]).all():
+        ends = np.append(np.int32(0), tally(rows, shape[0]).cumsum(dtype=np.int32))
+        return sparse.csr_array((np.ones(len(rows)), columns, ends), shape=shape)
     matrix = sparse.coo_array((np.ones(len(rows)), (rows, columns)), shape=shape)
     matrix.has_canonical_format = True
     return matrix.tocsr()

@@ -68,7 +68,7 @@ def vote_shares(problem: Problem) -> Floats:
     """Each item's shares of the vote; even where it has no label. Returns (items, classes)."""
     counts = vote_counts(problem.labels)
     counts[np.flatnonzero(problem.labels.per_item == 0)] = 1
-    return problem.clamp(normalize(counts))
+    return problem.clamp(normalize(counts, out=counts))
 
 
 def expected_confusions(labels: Labels, posterior: Floats) -> Floats:

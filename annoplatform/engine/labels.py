@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from annoplatform.engine.arrays import Bools, Ids, Ints, ones_at
+from annoplatform.engine.arrays import Bools, Ids, Ints, ones_at, tally
 from annoplatform.engine.encoding import as_column, as_numbers, as_text, factorize
 from annoplatform.errors import InputError
 
@@ -131,7 +131,7 @@ class Labels:
     @cached_property
     def per_worker(self) -> Ints:
         """The number of labels by each worker."""
-        return np.bincount(self.worker_index, minlength=len(self.workers))
+        return tally(self.worker_index, len(self.workers))
 
     @cached_property
     def matrix(self) -> sparse.csr_array:
@@ -194,8 +194,8 @@ def _first_of_each_pair(items: Ints, workers: Ints, n_items: int, n_workers: int
     kind = np.int32 if n_items * n_workers < 2**31 else np.int64
     pairs = np.multiply(items, n_workers, dtype=kind)
     pairs += workers
-    ordered = np.sort(pairs)
-    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    pairs.sort()
+    repeated = pairs[1:][pairs[1:] == pairs[:-1]]
     if not len(repeated):
         return None
     # Finding the first takes a slower, stable sort, so give it only the items with repeats.
@@ -203,7 +203,8 @@ def _first_of_each_pair(items: Ints, workers: Ints, n_items: int, n_workers: int
     affected[repeated // n_workers] = True
     first = ~affected.take(items)
     rows = np.flatnonzero(~first)
-    first[rows[np.unique(pairs[rows], return_index=True)[1]]] = True
+    pairs = items[rows].astype(kind) * kind(n_workers) + workers[rows]
+    first[rows[np.unique(pairs, return_index=True)[1]]] = True
     return first
 
 

@@ -136,7 +136,9 @@ def categorical_fit(
         counts = em.expected_confusions(labels, posterior) + em.trusted_counts(problem)
         counts += 2 * em.one_coin(0.7, len(labels.classes))
     if "prevalence" not in fields:
-        fields["prevalence"] = prevalence_estimate(posterior.compress(problem.informed, axis=0))
+        fields["prevalence"] = prevalence_estimate(
+            posterior if problem.informed.all() else posterior[problem.informed]
+        )
     prevalence = fields["prevalence"].mean
     if "workers" not in fields:
         fields["workers"] = worker_estimates(labels, counts, prevalence)

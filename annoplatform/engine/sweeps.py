@@ -44,7 +44,9 @@ class Sweeper:
         self._problem = problem
         self._given = matrix.T @ np.ones(len(labels.items))
         ends = np.append(0, matrix.indptr[1:][problem.informed]).astype(matrix.indices.dtype)
-        gold = np.cumsum(problem.informed)[problem.gold_items] - 1
+        gold = problem.gold_items - np.searchsorted(
+            np.flatnonzero(~problem.informed), problem.gold_items
+        )
         self._n_items = len(ends) - 1
         # Each block also pays for a pass over the workers' table, so it must dwarf that.
         size = max(_BLOCK_LABELS, 8 * matrix.shape[1]) * self._n_items // len(labels) + 1
@@ -56,11 +58,12 @@ class Sweeper:
         for first, last in pairwise(cuts):
             start, end = ends[first], ends[last]
             parts = ones[: end - start], matrix.indices[start:end], ends[first : last + 1] - start
-            block = sparse.csr_array(parts, (last - first, matrix.shape[1]))
+            shape = last - first, matrix.shape[1]
+            matrices = sparse.csr_array(shape), sparse.csc_array(shape[::-1])
+            for view in matrices:  # the constructors would copy these slices
+                view.data, view.indices, view.indptr = parts
             own = (first <= gold) & (gold < last)
-            self._blocks.append(
-                _Block(block, block.T, gold[own] - first, problem.gold_classes[own])
-            )
+            self._blocks.append(_Block(*matrices, gold[own] - first, problem.gold_classes[own]))
 
     def count(self, posterior: Floats) -> Tally:
         """The tally of a given posterior (items, states)."""
@@ -75,7 +78,7 @@ class Sweeper:
         table = log_confusion.transpose(0, 2, 1).reshape(-1, n_states).astype(self._kind)
         log_prior = log_prior.astype(self._kind)
         if n_states == n_classes == 2:
-            counts, sizes = self._sweep_odds(table[:, 0] - table[:, 1], log_prior[0] - log_prior[1])
+            counts, sizes = self._sweep_odds(table, log_prior)
         else:
             counts, sizes = self._sweep_states(table, log_prior, n_classes)
         counts = counts.reshape(n_workers, n_classes, n_states).transpose(0, 2, 1)
@@ -95,17 +98,19 @@ class Sweeper:
             sizes += np.ones(len(posterior), self._kind) @ posterior
         return counts, sizes
 
-    def _sweep_odds(self, table: Floats, log_odds: float) -> tuple[Floats, Floats]:
-        """Two classes need one number an item, and the first's counts are what remains."""
-        counts, size = np.zeros(len(table)), 0.0
+    def _sweep_odds(self, table: Floats, log_prior: Floats) -> tuple[Floats, Floats]:
+        """Two classes need one number an item: the rarer's share, which rounds least."""
+        rare, common = np.argsort(log_prior)
+        counts, sizes, odds = np.zeros(table.shape), np.zeros(2), table[:, common] - table[:, rare]
         for block in self._blocks:
-            second = block.by_item @ table
-            second += log_odds
-            np.exp(second.clip(-80, 80, out=second), out=second)
-            second += 1
-            np.reciprocal(second, out=second)
-            second[block.gold_items] = block.gold_classes
-            counts += block.by_label @ second
-            size += float(second.sum())
-        first = np.maximum(self._given - counts, 0)
-        return np.column_stack([first, counts]), np.array([max(self._n_items - size, 0), size])
+            share = block.by_item @ odds
+            share += log_prior[common] - log_prior[rare]
+            np.exp(share.clip(-80, 80, out=share), out=share)
+            share += 1
+            np.reciprocal(share, out=share)
+            share[block.gold_items] = block.gold_classes == rare
+            counts[:, rare] += block.by_label @ share
+            sizes[rare] += share.sum()
+        counts[:, common] = np.maximum(self._given - counts[:, rare], 0)
+        sizes[common] = max(self._n_items - sizes[rare], 0)
+        return counts, sizes

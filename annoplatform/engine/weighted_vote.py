@@ -35,10 +35,11 @@ def fit_weights(problem: Problem) -> tuple[Floats, Floats]:
     def step(last: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
         totals = (choices @ last[0]).reshape(-1, n_classes)
         totals += last[1]
-        current = problem.clamp(normalize(totals))
+        current = problem.clamp(normalize(totals, out=totals))
         base = informed @ current
         # The squared distance from each class's indicator to the item's shares, in place.
-        lengths = np.square(current, out=totals) @ np.ones(n_classes) + 1
+        lengths = np.einsum("ik,ik->i", current, current)
+        lengths += 1
         current *= -2
         current += lengths[:, None]
         return precision / (prior_error + choices.T @ current.ravel()), base

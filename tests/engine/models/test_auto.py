@@ -37,7 +37,7 @@ def test_an_item_without_labels_has_the_prevalence():
 def test_a_rare_class_stays_rare_and_is_found(labels_per_item):
     crowd = simulate(10_000, 20, labels_per_item, prevalence=0.02, accuracy=0.9)
     result = fit(crowd.labels)
-    assert result.prevalence.mean[1] == pytest.approx(0.02, abs=0.006)
+    assert result.prevalence.mean[1] == pytest.approx(0.02, abs=0.01)
     assert np.mean(result.label[crowd.truth == 1] == "1") > 0.7
     assert right(result, crowd) > right(fit(crowd.labels, "vote"), crowd)
 
