@@ -20,6 +20,7 @@ const SAVE_STATES = {
 };
 const HOT_KEYS = "1234567890abcdefghjklmnopqrtuvwxy"; // not i, s or z: the page has those
 let hit, widget, index, history, mode, arrived, seenAll;
+let offeredAt = 0;
 
 const current = () => hit.items[index];
 const onScreen = () => (mode !== "work" ? [] : widget.sheet ? hit.items : [current()]);
@@ -214,15 +215,18 @@ async function refresh() {
   $("notices").replaceChildren(...data.notices.map(([level, text]) => notice({ level, text })));
 }
 
+// Only the server knows what is on offer now. The reason is shown once the page is back.
 function offer(reason) {
-  if (!page.sample.items.length) return location.reload();
+  if (mode === "leaving") return;
+  mode = "leaving";
   hit.close();
-  start(page.sample);
-  say(reason);
+  device.set("reason", reason);
+  location.reload();
 }
 
 async function accept() {
-  const reply = await request(`${page.api}projects/${page.project}/assignments/`, {});
+  const body = { reading_seconds: (performance.now() - offeredAt) / 1000 };
+  const reply = await request(`${page.api}projects/${page.project}/assignments/`, body);
   if (reply.status === 204) return say("Nothing is free just now. Please try again in a minute.");
   if (!reply.ok) return say(explain(reply));
   $("accept").blur();
@@ -332,4 +336,6 @@ document.addEventListener("visibilitychange", () => hit.watch(document.hidden ? 
 setInterval(tick, 1000);
 const leftover = page.practice ? null : sendLeftover(page);
 start(page.assignment ?? page.sample, page.begun);
+if (device.get("reason")) say(device.get("reason"));
+device.set("reason", null);
 if (await leftover) location.reload();

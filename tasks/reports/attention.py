@@ -12,6 +12,7 @@ from annoplatform.plots.workers import DOUBTED
 from tasks.models import Project, Worker
 from tasks.reports.adjudication import MOST_COUNTED, queue_size
 from tasks.reports.freshness import Freshness
+from tasks.reports.pay import attention as pay
 from tasks.reports.progress import Progress
 
 _WORTH_A_CHECK = 300  # labels
@@ -31,6 +32,7 @@ def needs_attention(project: Project, counts: Progress, fresh: Freshness) -> lis
         *_scoring(project, fresh),
         *_getting_work_done(project, counts, fresh),
         *_workers(project),
+        *(Attention(*line) for line in pay.lines(project, counts)),
         *_items(project, fresh),
         *_model(fresh),
     ]

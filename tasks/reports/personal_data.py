@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from tasks.models import User, Worker
+from tasks.models import BatchLine, ProlificSubmission, Rejection, User, Worker
+from tasks.models.money import exact
 
 
 def held_about(user: User) -> dict[str, Any]:
@@ -31,8 +32,34 @@ def _part(worker: Worker) -> dict[str, Any]:
         "joined_at": worker.joined_at,
         "consented_at": worker.consented_at,
         "hits": list(
-            worker.assignments.values("id", "status", "reward", "created_at", "finished_at")
+            worker.assignments.values(
+                "id",
+                "status",
+                "reward",
+                "pay_state",
+                "seconds",
+                "reading_seconds",
+                "created_at",
+                "finished_at",
+            )
         ),
         "answers": list(answers.values("assignment", "value", "seconds", "created_at")),
         "problems_reported": list(worker.problem_reports.values("text", "created_at")),
+        "pay": _pay(worker),
+    }
+
+
+def _pay(worker: Worker) -> dict[str, Any]:
+    entries = worker.ledger.order_by("pk").values(
+        "created_at", "kind", "source", "target", "assignment", "note", "micros"
+    )
+    rejections = Rejection.objects.filter(assignment__worker=worker)
+    visits = ProlificSubmission.objects.filter(worker=worker)
+    return {
+        "currency": worker.project.currency,
+        "payout_email": worker.payout_email,
+        "ledger": [{"amount": exact(entry.pop("micros")), **entry} for entry in map(dict, entries)],
+        "payouts": list(BatchLine.objects.filter(worker=worker).values("batch", "address")),
+        "rejections": list(rejections.values("assignment", "reason", "appeal", "reply")),
+        "prolific": visits.values("participant", "study", "session", "outcome").first(),
     }

@@ -4,11 +4,13 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 from django.db.models import Count, Q
+from django.urls import reverse
 
-from tasks.models import Assignment, Project, ProlificSubmission, Worker
+from tasks.models import Assignment, Project, ProlificSubmission, User, Worker
 
 Outcome = ProlificSubmission.Outcome
-_SCREENING = ("test_failed", "not_qualified", "blocked", "worker_stopped", "consent_needed")
+PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+_SCREENING = ("test_failed", "not_qualified", "blocked", "worker_stopped")
 
 
 def is_done(worker: Worker) -> bool:
@@ -43,3 +45,24 @@ def completion_code(project: Project, outcome: str) -> str:
 
 def exit_url(code: str) -> str:
     return f"{settings.PROLIFIC_EXIT_URL}?{urlencode({'cc': code})}"
+
+
+def code_of(worker: Worker) -> str:
+    """The code of one who has gone back; "" until then."""
+    return (
+        completion_code(worker.project, worker.prolific.outcome)
+        if hasattr(worker, "prolific")
+        else ""
+    )
+
+
+def study_path(project: Project) -> str:
+    """The link to give Prolific, which fills in the placeholders."""
+    query = "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)
+    return f"{reverse('prolific-entry', args=[project.pk])}?{query}"
+
+
+def came_only_from_prolific(user: User) -> bool:
+    """Whether signing them out loses them nothing that Prolific's links cannot open again."""
+    sources = set(user.workers.values_list("source", flat=True))
+    return sources == {Worker.Source.PROLIFIC} and not user.has_usable_password()

@@ -21,7 +21,6 @@ from tasks.reports import prolific
 from tasks.services import accounts, locks
 from tasks.services.errors import Conflict, NotAllowed
 
-PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 _CLOCK_SKEW = 60  # seconds
 _AGAIN = "Open the study again from Prolific."
 
@@ -50,7 +49,7 @@ def read_link(project: Project, query: Mapping[str, Any], address: str) -> Arriv
     """Check a study link, opened at `address`, without changing anything."""
     if not project.prolific_study or project.status == Project.Status.DRAFT:
         raise NotAllowed("This project is not taking participants from Prolific yet.")
-    ids = {name: query.get(name, "") for name in PARAMETERS}
+    ids = {name: query.get(name, "") for name in prolific.PARAMETERS}
     for name, value in ids.items():
         if not PROLIFIC_ID.regex.match(value):
             raise InputError(

@@ -15,7 +15,11 @@ PROJECT = {
         "Decisions": "decisions",
     },
     "Pay": {
-        "Pay": "pay",
+        "Earnings": "pay",
+        "Review": "pay-review",
+        "Payouts": "payouts",
+        "Budget and bonus": "pay-settings",
+        "Prolific": "prolific-settings",
     },
     "Results": {
         "Export": "exports",

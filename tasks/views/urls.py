@@ -7,6 +7,7 @@ urlpatterns = [
     path("", include("tasks.views.dashboards")),
     path("", include("tasks.views.setup")),
     path("", include("tasks.views.quality")),
+    path("", include("tasks.views.pay")),
     path("", include("tasks.views.files")),
     path("", include("tasks.views.items")),
     path("", include("tasks.views.corpus")),

@@ -1,8 +1,9 @@
 """What must hold of a project's records, whatever has happened to it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
-from tasks.models import Assignment
+from tasks.models import Assignment, BatchLine
+from tasks.models.money import coin, rounded
 
 
 def check_invariants(project):
@@ -17,3 +18,32 @@ def check_invariants(project):
     answers = Counter(project.answers.values_list("worker_id", flat=True))
     for worker in project.workers.all():
         assert worker.n_answers == answers[worker.pk], worker
+    check_ledger(project)
+
+
+def check_ledger(project):
+    """It balances against the HITs and the batches, pays nothing twice, and keeps the cap."""
+    held, given = defaultdict(Counter), defaultdict(Counter)
+    for entry in project.ledger.all():
+        held[entry.worker_id].update({entry.source: -entry.micros, entry.target: entry.micros})
+        given[entry.assignment_id][entry.kind] += entry.micros
+
+    expected = defaultdict(Counter)
+    for hit in project.assignments.all():
+        share = int(hit.reward * 1_000_000) * hit.n_answered // len(hit.slots)
+        assert given[hit.pk]["reward"] == hit.earned == share, hit
+        assert given[hit.pk]["approval"] <= hit.earned, hit
+        assert given[hit.pk]["quality_bonus"] == hit.bonus_earned <= hit.bonus_offered, hit
+        expected[hit.worker_id][hit.pay_state] += hit.earned
+    for line in BatchLine.objects.filter(batch__project=project).select_related("batch"):
+        expected[line.worker_id][line.batch.status] += line.micros
+
+    for worker, accounts in held.items():
+        for account in ("pending", "rejected", "exported", "paid"):
+            assert accounts[account] == expected[worker][account], (worker, account)
+        # Only rounding may put more into batches than was approved.
+        assert accounts["approved"] >= -coin(project.currency) // 2, worker
+
+    if (cap := type(project).objects.get(pk=project.pk).budget) is not None:
+        owed = (-accounts["requester"] - accounts["rejected"] for accounts in held.values())
+        assert sum(rounded(micros, project.currency) for micros in owed) <= cap * 1_000_000

@@ -83,6 +83,7 @@ def mturk(project: Project, choices: Choices) -> Sheet:
     def rows() -> Iterator[list[Any]]:
         fields = ["pk", "item__name", "item__data", "worker", "value", "labels", "seconds"]
         fields += ["created_at", "rejected", "assignment__reward", "assignment__slots"]
+        fields += ["assignment__pay_state"]
         for pk, item, data, worker, value, given, *rest in streamed(_answers(project), *fields):
             name, _, stopped = person(worker)
             facts = {"HITId": item, "AssignmentId": pk, "WorkerId": name}
@@ -95,12 +96,13 @@ def mturk(project: Project, choices: Choices) -> Sheet:
 
 
 def _assignment_facts(project: Project, stopped: bool, *answer: Any) -> dict[str, Any]:
-    seconds, moment, rejected, reward, slots = answer
+    seconds, moment, rejected, reward, slots, pay_state = answer
+    undecided = pay_state == "pending" if pay_state else stopped
     share = reward / len(slots) if slots else 0
     digits = f"{share:.4f}".removesuffix("00")
     return {
         "Reward": f"${digits}" if project.currency == "USD" else f"{digits} {project.currency}",
-        "AssignmentStatus": "Rejected" if rejected else "Submitted" if stopped else "Approved",
+        "AssignmentStatus": "Rejected" if rejected else "Submitted" if undecided else "Approved",
         "RequesterFeedback": "This worker was stopped." if stopped else None,
         "AcceptTime": mturk_time(moment - timedelta(seconds=min(seconds or 0, 10**8))),
         "SubmitTime": mturk_time(moment),

@@ -3,7 +3,7 @@
 from tasks.models import Project
 from tasks.models.money import exact, payable
 from tasks.reports.exports.base import Choices, Sheet, streamed
-from tasks.reports.pay import balances
+from tasks.reports.pay import balances, review
 from tasks.reports.pseudonyms import exported_name
 
 
@@ -18,7 +18,7 @@ def _names(project: Project, choices: Choices) -> dict[int, str]:
 def payouts(project: Project, choices: Choices) -> Sheet:
     """`amount` is approved and unpaid. `exported` is the part of it that is already in a batch."""
     money, currency = balances.by_worker(project.ledger.all()), project.currency
-    undecided = project.assignments.filter(bonus_open__gt=0).exclude(pay_state="rejected")
+    undecided = review.open_bonuses(project.assignments.all())
     bonus_pending = set(undecided.values_list("worker", flat=True))
     rows = []
     for worker, name in _names(project, choices).items():

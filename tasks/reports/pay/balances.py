@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from django.db.models import QuerySet, Sum
 
 from tasks.models import Account, LedgerEntry, User, Worker
-from tasks.models.money import rounded
+from tasks.models.money import in_words, rounded
 
 
 @dataclass
@@ -51,11 +51,11 @@ def total(balances: dict[int, Balance], currency: str) -> Balance:
     )
 
 
-def unpaid_to(user: User) -> dict[str, int]:
-    """By currency, what a person has earned and not yet been paid."""
+def unpaid_to(user: User) -> str:
+    """In words, what a person has earned and not yet been paid; empty if nothing."""
     balances = by_worker(LedgerEntry.objects.filter(worker__user=user))
     owed: defaultdict[str, int] = defaultdict(int)
     for worker, currency in user.workers.values_list("pk", "project__currency"):
         if micros := rounded(balances[worker].unpaid, currency):
             owed[currency] += micros
-    return dict(owed)
+    return " and ".join(in_words(micros, currency) for currency, micros in owed.items())

@@ -6,6 +6,7 @@ from django.db.models import Q, Sum
 
 from tasks.models import Account, Project
 from tasks.models.money import to_micros
+from tasks.reports.pay import review
 from tasks.reports.progress import Progress
 
 
@@ -26,7 +27,7 @@ def spend(project: Project, counts: Progress) -> Spend:
     each = to_micros(project.reward + project.bonus) / project.items_per_hit
     undecided = 0
     if project.bonus:
-        open_bonuses = project.assignments.filter(bonus_open__gt=0).exclude(pay_state="rejected")
+        open_bonuses = review.open_bonuses(project.assignments.all())
         undecided = open_bonuses.aggregate(n=Sum("bonus_open", default=0))["n"]
     if counts.collected >= 10 * project.items_per_hit:
         each = (spent + undecided) / counts.collected

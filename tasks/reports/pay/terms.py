@@ -1,7 +1,11 @@
-"""A project's terms of pay, in words for a worker."""
+"""What the work page tells a worker about pay."""
+
+from datetime import timedelta
+
+from django.utils import timezone
 
 from annoplatform.formats.report import counted
-from tasks.models import Project
+from tasks.models import Assignment, Project, Worker
 from tasks.models.money import written
 
 
@@ -14,5 +18,18 @@ def pay_terms(project: Project) -> str:
         f"It is approved or rejected within {wait}." if days or hours else "It is approved at once."
     )
     if project.bonus:
-        terms += f" Careful work earns a bonus of up to {written(project.bonus, project.currency)} a HIT."
+        most = written(project.bonus, project.currency)
+        terms += f" Careful work earns a bonus of up to {most} a HIT."
     return terms
+
+
+def rejection_notices(worker: Worker) -> list[tuple[str, str]]:
+    recent = worker.assignments.filter(
+        pay_state=Assignment.PayState.REJECTED,
+        rejection__appealed_at=None,
+        rejection__created_at__gt=timezone.now() - timedelta(days=1),
+    )
+    if not (count := recent.count()):
+        return []
+    text = f"The requester rejected {counted(count, 'HIT')}. See why, or appeal, under Earned."
+    return [("warning", text)]

@@ -5,7 +5,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from tasks.models import Account, Assignment, LedgerEntry, Project, User, Worker
-from tasks.reports.pay.review import CLEARED
+from tasks.reports.pay.review import CLEARED, doubtful_ids
 from tasks.services import audit_log
 from tasks.services.pay import ledger
 
@@ -25,6 +25,12 @@ def approve(project: Project, hits: QuerySet[Assignment], *, actor: User) -> int
     if count := _approve(hits.filter(project=project), wait=True):
         audit_log.record(actor, "approved HITs", str(count), project=project)
     return count
+
+
+def approve_all(project: Project, worker: Worker | None, *, actor: User) -> int:
+    """Approve one worker's pending HITs or, with none, those of all who are not in doubt."""
+    chosen = Q(worker=worker) if worker else ~Q(worker__in=doubtful_ids(project))
+    return approve(project, Assignment.objects.filter(chosen), actor=actor)
 
 
 def _approve(hits: QuerySet[Assignment], *, wait: bool) -> int:

@@ -19,6 +19,10 @@ from tasks.services.pay import ledger
 
 Kind, Method, Outcome = LedgerEntry.Kind, Batch.Method, prolific.Outcome
 ABANDONED_AFTER = timedelta(days=1)
+_OUTCOMES = {
+    "paid": (Kind.PAYMENT, Account.PAID),
+    "cancelled": (Kind.CANCELLATION, Account.APPROVED),
+}
 _NOBODY = {
     Method.CSV: "Nothing is approved and waiting to be paid.",
     Method.PAYPAL: "Nobody who is owed money has given a PayPal address.",
@@ -42,17 +46,12 @@ def create(project: Project, method: str, *, actor: User) -> Batch:
     return batch
 
 
-def mark_paid(batch: Batch, *, actor: User) -> Batch:
-    return _close(batch, Batch.Status.PAID, Kind.PAYMENT, Account.PAID, actor)
-
-
-def cancel(batch: Batch, *, actor: User) -> Batch:
-    """For a batch whose file was never paid: its money can go into a new one."""
-    return _close(batch, Batch.Status.CANCELLED, Kind.CANCELLATION, Account.APPROVED, actor)
-
-
 @transaction.atomic
-def _close(batch: Batch, status: str, kind: str, target: Account, actor: User) -> Batch:
+def close(batch: Batch, status: str, *, actor: User) -> Batch:
+    """Mark a batch paid, or cancel one that never was, so that its money can go into another."""
+    if status not in _OUTCOMES:
+        raise InputError(f"Choose one of: {', '.join(_OUTCOMES)}.", field="status")
+    kind, target = _OUTCOMES[status]
     project = locks.payouts(batch.project_id)
     batch = Batch.objects.get(pk=batch.pk)
     if batch.status == status:

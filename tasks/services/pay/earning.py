@@ -55,7 +55,7 @@ def time_spent(hit: Assignment, answer_seconds: Sequence[float | None]) -> float
 
 def note_reading(hit: Assignment, seconds: float) -> None:
     """Count the time that the worker spent on the preview and instructions before accepting."""
-    counted = min(seconds, MOST_READING_SECONDS)
+    counted = min(MOST_READING_SECONDS, seconds)
     Assignment.objects.filter(pk=hit.pk, status=Assignment.Status.OPEN, reading_seconds=0).update(
         reading_seconds=counted
     )

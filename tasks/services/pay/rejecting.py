@@ -4,12 +4,27 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from annoplatform.errors import InputError
 from tasks.models import Account, Assignment, LedgerEntry, Rejection, User, Worker
 from tasks.services import audit_log, changes, locks, quota
 from tasks.services.errors import Conflict
 from tasks.services.pay import approving, budget, ledger
 
 State = Assignment.PayState
+ACTIONS = ("approve", "reject", "overturn", "uphold")
+
+
+def decide(hit: Assignment, action: str, text: str, *, actor: User) -> None:
+    """Carry out one of `ACTIONS`. The worker reads `text`, except with a plain approval."""
+    if action not in ACTIONS:
+        raise InputError(f"Choose one of: {', '.join(ACTIONS)}.", field="action")
+    if action != "approve":
+        {"reject": reject, "overturn": overturn, "uphold": uphold}[action](hit, text, actor=actor)
+        return
+    chosen = Assignment.objects.filter(pk=hit.pk)
+    approving.approve(hit.project, chosen, actor=actor)
+    if chosen.get().pay_state != State.APPROVED:
+        raise Conflict("This HIT is not pending. If it was rejected, overturn the rejection.")
 
 
 @transaction.atomic

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from tasks.models import Token
+from tasks.reports.pay.balances import unpaid_to
 from tasks.reports.personal_data import held_about
 from tasks.services import accounts, personal_data
 from tasks.views.access import requester_only, signed_in, user_of
@@ -28,6 +29,7 @@ def _password_form(request: HttpRequest, *, bound: bool) -> "SetPasswordForm[Any
 def _page(request: HttpRequest, form: forms.Form, secret: str = "") -> HttpResponse:
     tokens = user_of(request).tokens.filter(purpose=Token.Purpose.API, revoked_at=None)
     context = {"form": form, "token_form": TokenForm(), "tokens": tokens, "secret": secret}
+    context["owed"] = unpaid_to(user_of(request))
     return render(request, "account/account.html", context)
 
 
@@ -68,7 +70,7 @@ def download_data(request: HttpRequest) -> HttpResponse:
 @signed_in
 @require_POST
 def erase(request: HttpRequest) -> HttpResponse:
-    personal_data.erase(user_of(request), actor=None)
+    personal_data.erase(user_of(request), actor=None, forfeit="forfeit" in request.POST)
     logout(request)
     messages.success(request, "Your account is erased. Your labels stay, with no name on them.")
     return redirect("sign-in")

@@ -3,13 +3,13 @@
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from tasks.models import AuditEntry, JobStatus, ScoreState, User
-from tasks.reports import operation
+from tasks.models import JobStatus, ScoreState, User
+from tasks.reports import operation, records
+from tasks.reports.pay.balances import unpaid_to
 from tasks.services import accounts, passwords, personal_data
 from tasks.views.access import absolute_url, admin_only, user_of
 from tasks.views.forms import errors_on, posted
@@ -41,9 +41,7 @@ def account_list(request: HttpRequest) -> HttpResponse:
             name, role = form.cleaned_data["username"], form.cleaned_data["role"]
             user = accounts.add_user(name, role, actor=user_of(request))
             return _account_page(request, user, link=True)
-    words = search.words()
-    users = User.objects.filter(Q(username__icontains=words) | Q(display_name__icontains=words))
-    page = page_of(request, users.select_related("invited_by").order_by("role", "username"))
+    page = page_of(request, records.find_accounts(search.words()))
     return render(
         request, "operation/accounts.html", {"form": form, "search": search, "page": page}
     )
@@ -54,7 +52,7 @@ def account(request: HttpRequest, user_id: int) -> HttpResponse:
     user, admin = get_object_or_404(User, pk=user_id), user_of(request)
     action = request.POST.get("action")
     if action == "erase":
-        personal_data.erase(user, actor=admin)
+        personal_data.erase(user, actor=admin, forfeit="forfeit" in request.POST)
         messages.success(request, "The account is erased. Its labels stay, with no name on them.")
         return redirect("admin-accounts")
     if action == "save" and (form := AccountForm(request.POST)).is_valid():
@@ -67,6 +65,7 @@ def account(request: HttpRequest, user_id: int) -> HttpResponse:
 def _account_page(request: HttpRequest, user: User, *, link: bool) -> HttpResponse:
     context = {
         "account": user,
+        "owed": unpaid_to(user),
         "form": AccountForm(initial={"role": user.role, "active": user.is_active}),
         "link": link and absolute_url(request, passwords.reset_path(user, actor=user_of(request))),
     }
@@ -92,9 +91,6 @@ def jobs(request: HttpRequest) -> HttpResponse:
 @require_safe
 def audit_log(request: HttpRequest) -> HttpResponse:
     search = SearchForm(request.GET)
-    entries = AuditEntry.objects.select_related("actor", "project").order_by("-pk")
-    if words := search.words():
-        fields = ("action", "detail", "actor__username", "project__name")
-        entries = entries.filter(Q.create([(f"{f}__icontains", words) for f in fields], Q.OR))
+    entries = records.find_audit_entries(search.words())
     context = {"search": search, "page": page_of(request, entries)}
     return render(request, "operation/audit_log.html", context)

@@ -48,8 +48,10 @@ def work(request: HttpRequest, worker: Worker) -> HttpResponse:
     elif rest := standing.rest(worker):
         name = "consent" if rest.code == "consent_needed" else "rest"
         context |= {"project": project, "rest": rest, "page": data}
+        context["from_prolific"] = worker.source == Worker.Source.PROLIFIC
         return render(request, f"work/{name}.html", context)
-    data["sample"] = _sample(project, whole_hit=False)
+    else:
+        data["sample"] = _sample(project, whole_hit=False)
     return _render(request, project, data, context | standing.offer(worker))
 
 

@@ -8,7 +8,7 @@ from tasks.models import Assignment, Project, Worker
 from tasks.models.money import exact, in_words
 from tasks.reports import assignments, notices
 from tasks.reports.pay import balances, commitments, wages
-from tasks.reports.pay.terms import pay_terms
+from tasks.reports.pay.terms import pay_terms, rejection_notices
 from tasks.reports.work_left import scores_are_behind, work_left
 from tasks.services import eligibility, finishing, onboarding
 from tasks.services.errors import NotAllowed
@@ -67,10 +67,12 @@ def unearned(project: Project) -> dict[str, Any]:
 
 def summary(worker: Worker) -> dict[str, Any]:
     project, held = worker.project, assignments.held_by(worker)
+    balance = balances.of_worker(worker)
     return {
         "reward": money(held.reward if held else project.reward, project.currency),
-        "earned": money(exact(balances.of_worker(worker).earned), project.currency),
-        "notices": notices.worker_notices(worker),
+        "earned": money(exact(balance.earned), project.currency),
+        "notices": notices.worker_notices(worker)
+        + (rejection_notices(worker) if balance.rejected else []),
     }
 
 

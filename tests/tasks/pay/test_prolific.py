@@ -1,0 +1,189 @@
+import time
+from decimal import Decimal
+from urllib.request import urlopen
+
+import pytest
+from django.test import Client
+from django.urls import reverse
+
+from annoplatform.errors import InputError
+from tasks.models import ProlificSubmission, User, Worker
+from tasks.reports.prolific import study_path
+from tasks.services import claiming, personal_data, projects
+from tasks.services.errors import NotAllowed
+from tasks.services.pay import batches, rejecting
+from tasks.services.quality import decisions
+from tests.support.invariants import check_invariants
+from tests.support.making import do_hit, make_project, signed_in
+from tests.support.paying import approve_all, file_of, held_by, make_batch, time_passes
+from tests.support.prolific import SETTINGS, StandIn, new_key, study_link
+from tests.support.quality import known_project, wrong
+
+
+@pytest.fixture(scope="module")
+def _server():
+    with StandIn() as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def prolific(_server, settings):
+    return _server.serve(settings)
+
+
+def arrive(link):
+    """The worker whom the link signs in."""
+    browser = Client()
+    reply = browser.get(link)
+    assert reply.status_code == 302, reply.text
+    return Worker.objects.filter(user=browser.session["_auth_user_id"]).latest("pk")
+
+
+def go_back(worker):
+    reply = signed_in(worker.user).post(reverse("prolific-exit", args=[worker.project_id]))
+    if reply.status_code == 200:
+        urlopen(reply["Refresh"].partition("url=")[2]).close()
+    return reply
+
+
+def test_a_participant_does_the_studys_hits_and_leaves_with_the_finished_code(prolific):
+    project = make_project(items_per_hit=2, prolific_hits=2, **SETTINGS)
+    worker = arrive(study_link(project, "007"))
+    assert (worker.name, project.assignments.count()) == ("007", 0)
+    assert go_back(worker).status_code == 409  # a preview earns no code
+    do_hit(worker)
+    assert "DONE1" not in go_back(worker).text
+    do_hit(worker, keep_next=True)
+    with pytest.raises(NotAllowed):
+        claiming.claim(worker)
+    assert "Back to Prolific" in signed_in(worker.user).get(f"/work/{project.pk}/").text
+    go_back(worker)
+    assert prolific.codes == ["DONE1"]
+
+
+def test_failing_the_test_and_finding_no_work_each_have_their_code_for_good(prolific):
+    project = known_project(10, gold=4, test_items=4, test_tries=1, **SETTINGS)
+    failed, late = (arrive(study_link(project, name)) for name in ("a", "b"))
+    do_hit(failed, wrong)
+    go_back(failed)
+    projects.close(project, actor=project.owner)
+    go_back(late)
+    projects.publish(project, actor=project.owner)
+    go_back(late)
+    assert prolific.codes == ["SCREENED2", "NOWORK3", "NOWORK3"]
+    assert not project.items.filter(taken__gt=0).exists()
+
+
+def test_one_who_declines_the_consent_form_goes_back_with_no_success_code(prolific):
+    project = make_project(consent="May we?", **SETTINGS)
+    worker = arrive(study_link(project))
+    assert "back-to-prolific" in signed_in(worker.user).get(f"/work/{project.pk}/").text
+    go_back(worker)
+    assert prolific.codes == ["NOWORK3"]
+
+
+def test_a_stopped_participant_who_worked_is_not_screened_out(prolific):
+    project = make_project(items=30, prolific_hits=3, **SETTINGS)
+    do_hit(worker := arrive(study_link(project)))
+    decisions.decide(worker, "stop", actor=project.owner)
+    go_back(worker)
+    assert prolific.codes == ["DONE1"]
+
+
+def test_a_bad_link_explains_itself_and_makes_no_account(prolific):
+    project = make_project(**SETTINGS)
+    link, accounts = study_link(project), User.objects.count()
+    other = {"PROLIFIC_PID": "8", "STUDY_ID": project.prolific_study, "SESSION_ID": "8"}
+    for address, words in [
+        (study_path(project), "has not filled in"),
+        (link.partition("?")[0], "has not filled in"),
+        (study_link(project, "a,b"), "has not filled in"),
+        (study_link(project, study="another"), "another study"),
+        (prolific.signed(link, exp=time.time() - 600), "expired"),
+        (prolific.signed(link, key=new_key()), "signature"),
+        (prolific.signed(link, kid="unknown"), "signature"),
+        (link + "&prolific_token=nonsense", "signature"),
+        (prolific.signed(link, aud="https://elsewhere.example"), "not the one"),
+        (prolific.signed(link, prolific=other), "not the one"),
+    ]:
+        reply = Client().get(address)
+        assert (reply.status_code in (400, 403), words in reply.text) == (True, True), address
+    assert (User.objects.count(), project.workers.count()) == (accounts, 0)
+
+
+def test_a_key_set_that_cannot_be_read_lets_nobody_in(prolific, settings):
+    project = make_project(**SETTINGS)
+    settings.PROLIFIC_KEYS_URL = prolific.url + "/not-keys"
+    assert "could not be fetched" in Client().get(prolific.signed(study_link(project))).text
+    assert not project.workers.exists()
+
+
+def test_a_signed_link_is_one_person_across_projects_and_an_unsigned_one_only_its_submission(
+    prolific,
+):
+    first = make_project(**SETTINGS, prolific_signed_only=True)
+    second, third = (make_project(first.owner, **SETTINGS) for _ in range(2))
+    assert Client().get(study_link(first)).status_code == 403
+    person = arrive(prolific.signed(study_link(first))).user
+    whole_address = "http://testserver" + study_path(second)
+    assert arrive(prolific.signed(study_link(second), aud=whole_address)).user == person
+    assert Client().get(study_link(second)).status_code == 403
+
+    unsigned = arrive(study_link(third))
+    assert unsigned.user != person
+    assert arrive(study_link(third)) == unsigned
+    assert Client().get(study_link(third, session="guessed")).status_code == 403
+    unsigned.user.set_password("now it holds more"), unsigned.user.save()
+    assert Client().get(study_link(third)).status_code == 403
+
+
+def test_a_requester_who_opens_the_link_is_asked_before_being_signed_out():
+    project = make_project(**SETTINGS)
+    assert "another account" in signed_in(project.owner).get(study_link(project)).text
+    assert not project.workers.exists()
+
+
+def test_the_three_codes_must_differ():
+    with pytest.raises(InputError, match="three different"):
+        make_project(**SETTINGS | {"prolific_no_work_code": "DONE1"})
+
+
+def test_the_lists_approve_once_and_pay_by_bonus_only_what_approval_does_not():
+    money = {"reward": Decimal("0.75"), "prolific_reward": Decimal(1)}
+    project = make_project(items=20, labels_per_item=9, prolific_hits=2, **money, **SETTINGS)
+    names = "full", "short", "rejected", "gone", "undecided"
+    full, short, rejected, gone, undecided = (
+        arrive(study_link(project, n, f"s-{n}")) for n in names
+    )
+    for worker in (full, full, short, gone):
+        do_hit(worker)
+    rejecting.reject(do_hit(rejected), "Blank.", actor=project.owner)
+    approve_all(project)
+    do_hit(undecided)
+    projects.close(project, actor=project.owner)
+    for worker in (full, short, rejected, undecided):
+        go_back(worker)
+    with pytest.raises(InputError):
+        make_batch(project, "csv")
+
+    batch = make_batch(project, "prolific")
+    assert file_of(batch, "approvals.txt") == ["s-full", "s-short"]
+    assert file_of(batch, "bonuses.txt") == ["full,0.50"]
+    batches.close(batch, "paid", actor=project.owner)
+    assert (held_by(full), held_by(short)) == ({"paid": "1.50"}, {"paid": "1.00"})
+
+    time_passes(project, days=4)
+    batch = make_batch(project, "prolific")
+    assert file_of(batch, "approvals.txt") == ["s-undecided"]
+    assert file_of(batch, "bonuses.txt") == ["gone,0.75"]
+    assert go_back(gone).status_code == 409  # paid by bonus, so no code that would pay again
+    check_invariants(project)
+
+    personal_data.erase(full.user, actor=None)
+    assert not ProlificSubmission.objects.filter(participant="full").exists()
+    assert list(full.batch_lines.values_list("address", "submission")) == [("", "")]
+
+
+def test_the_budget_counts_the_studys_reward_for_each_participant():
+    project = make_project(prolific_reward=Decimal(1), budget=Decimal("2.50"), **SETTINGS)
+    assert [bool(do_hit(arrive(study_link(project, n)))) for n in "abc"] == [True, True, False]
