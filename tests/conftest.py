@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from django.db.backends.sqlite3.operations import DatabaseOperations
+from django.db.backends.sqlite3.base import DatabaseWrapper
 from hypothesis import settings
 
 from tests.support.needs import missing
@@ -24,7 +24,7 @@ def data():
 @pytest.fixture(scope="session", autouse=True)
 def _flush_past_the_ledgers_guard():
     """Django empties SQLite between tests by DELETE, which the ledger's trigger refuses."""
-    flush = DatabaseOperations.execute_sql_flush
+    flush = DatabaseWrapper.ops_class.execute_sql_flush
 
     def unguarded(operations, statements):
         with operations.connection.cursor() as cursor:
@@ -34,7 +34,7 @@ def _flush_past_the_ledgers_guard():
         flush(operations, [*drop, *statements, *triggers.values()])
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(DatabaseOperations, "execute_sql_flush", unguarded)
+        patch.setattr(DatabaseWrapper.ops_class, "execute_sql_flush", unguarded)
         yield
 
 

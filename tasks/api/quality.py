@@ -9,13 +9,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annoplatform.errors import InputError
-from tasks.api.access import OwnerView
-from tasks.api.work import validated
-from tasks.models import Decision, Project, Worker
+from tasks.api.access import OwnerView, RequesterView
+from tasks.api.bodies import queried, validated
+from tasks.models import Decision, Project, Qualification, Worker
 from tasks.services import projects
 from tasks.services.quality import decisions, qualifications
 
-_PAGE = 500
 _GRANTS = ("test_qualification", "earned_qualification")
 
 
@@ -29,7 +28,15 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
 
 
 class DecisionQuerySerializer(serializers.Serializer[Any]):
-    after = serializers.IntegerField(default=0, min_value=0, max_value=2**62)
+    after = serializers.IntegerField(
+        default=0, min_value=0, max_value=2**53, help_text="Only those with a later id."
+    )
+
+
+class QualificationSerializer(serializers.ModelSerializer[Qualification]):
+    class Meta:
+        model = Qualification
+        fields = ("id", "name")
 
 
 class ActionSerializer(serializers.Serializer[Any]):
@@ -70,12 +77,10 @@ def _worker(project: Project, name: str) -> Worker:
 class DecisionsView(OwnerView):
     @extend_schema(parameters=[DecisionQuerySerializer], responses=DecisionSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
-        """The first 500 decisions after the id `after`, oldest first."""
-        query = DecisionQuerySerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        rows = self.project.decisions.filter(pk__gt=query.validated_data["after"]).order_by("pk")
-        rows = rows.select_related("worker", "actor")[:_PAGE]
-        return Response(DecisionSerializer(rows, many=True).data)
+        """List the decisions about workers, the oldest first."""
+        after = queried(DecisionQuerySerializer, request)["after"]
+        rows = self.project.decisions.filter(pk__gt=after).select_related("worker", "actor")
+        return self.page(rows.order_by("pk"), DecisionSerializer)
 
     @extend_schema(request=ActionSerializer, responses=WorkerStateSerializer)
     def post(self, request: Request, project_id: int) -> Response:
@@ -84,6 +89,13 @@ class DecisionsView(OwnerView):
         worker = _worker(self.project, body["worker"])
         worker = decisions.decide(worker, body["action"], actor=self.user, note=body["note"])
         return Response(WorkerStateSerializer(worker).data)
+
+
+class QualificationListView(RequesterView):
+    @extend_schema(responses=QualificationSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """List your qualifications."""
+        return self.page(self.user.qualifications.all(), QualificationSerializer)
 
 
 class GrantsView(OwnerView):

@@ -18,6 +18,7 @@ from tasks.services import (
     eligibility,
     instructions,
     prolific,
+    quota,
     rulings,
 )
 from tasks.services.pay import budget
@@ -121,8 +122,7 @@ def _check_units_unchanged(before: Project, after: Project) -> None:
 
 
 def _set_quota(project: Project) -> None:
-    showable = without_staged(project.items.exclude(data={}))  # Some are known only by labels.
-    showable.filter(gold__isnull=True, ruling=None).update(
+    quota.in_play(project).update(
         wanted=project.starting_labels, urgency=0, urgent_since=None, unresolved=False
     )
     project.workers.update(cursor=0)

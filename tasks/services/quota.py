@@ -9,7 +9,8 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Greatest, Least
 from django.utils import timezone
 
-from tasks.models import Answer, Item, Worker
+from tasks.models import Answer, Item, Project, Worker
+from tasks.models.files import without_staged
 from tasks.services import locks
 
 REOPENED = 1.0  # the urgency of an item that has lost a hold or an answer
@@ -34,6 +35,11 @@ _SWEEP = f"""
     WHERE project_id = %(project)s AND taken < wanted AND id > %(after)s AND {_RIPE} AND {UNSEEN}
     ORDER BY id LIMIT %(count)s
 """
+
+
+def in_play(project: Project) -> QuerySet[Item]:
+    """The items whose quota the settings decide. Some items are known only by uploaded labels."""
+    return without_staged(project.items.exclude(data={})).filter(gold__isnull=True, ruling=None)
 
 
 def hold(

@@ -8,7 +8,7 @@ a coin and always saying no are both skill 0, whatever accuracy they reach.
 import numpy as np
 from scipy.special import softmax
 
-from annoplatform.engine.arrays import Floats
+from annoplatform.engine.arrays import Floats, normalize
 from annoplatform.engine.policies.checks import Checks
 
 SKILLS = np.array([0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97])
@@ -25,8 +25,7 @@ def skill_posterior(checks: Checks, n_workers: int, n_classes: int) -> Floats:
     for _ in range(10):
         counts = crowd * (seen.T @ (1 / (seen @ crowd))) + _USUAL_CROWD_WORKERS * _USUAL_CROWD
         crowd = counts / counts.sum()
-    posterior = likelihood * crowd
-    return posterior / posterior.sum(axis=1, keepdims=True)
+    return normalize(likelihood * crowd)
 
 
 def _log_likelihood(checks: Checks, n_workers: int, n_classes: int, levels: int = 50) -> Floats:
@@ -39,8 +38,7 @@ def _log_likelihood(checks: Checks, n_workers: int, n_classes: int, levels: int 
 
     def shares(weights: Floats) -> Floats:
         table = np.bincount(answer, weights, n_workers * n_classes).reshape(-1, n_classes)
-        table = table + 0.5 / n_classes
-        return (table / table.sum(axis=1, keepdims=True)).ravel()[answer]
+        return normalize(table + 0.5 / n_classes).ravel()[answer]
 
     result = np.empty((n_workers, len(SKILLS)))
     habit = shares(counts.astype(float))

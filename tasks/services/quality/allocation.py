@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import chain
 
 import numpy as np
 from django.db import transaction
-from django.db.models import F, QuerySet, Sum
+from django.db.models import F, Sum
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
@@ -17,7 +18,7 @@ from annoplatform.engine.policies import Stopping
 from annoplatform.engine.policies.adaptive import RUNS_A_BUDGET, Allocation, ItemStates, allocate
 from annoplatform.engine.policies.value import relative_values
 from tasks.models import Item, Project
-from tasks.services import changes, locks
+from tasks.services import changes, locks, quota
 from tasks.services.scoring.evidence import Evidence, item_of, plain_rows
 
 _LEAST_LANE, _MOST_LANE = 200, 2_000
@@ -56,13 +57,9 @@ def reallocate(project: Project, found: Evidence, result: Fit) -> None:
         changes.request_refit(project.pk)
 
 
-def _in_play(project: Project) -> QuerySet[Item]:
-    return project.items.filter(gold__isnull=True, ruling=None)
-
-
 def _read(project: Project) -> _Stored | None:
-    rows = plain_rows(_in_play(project).order_by("pk").values_list(*_COLUMNS))
-    table = np.fromiter(rows, np.dtype((float, len(_COLUMNS))))
+    rows = plain_rows(quota.in_play(project).order_by("pk").values_list(*_COLUMNS))
+    table = np.fromiter(chain.from_iterable(rows), float).reshape(-1, len(_COLUMNS))
     if not len(table):
         return None
     ids, taken, collected, revision, wanted = table[:, :5].T.astype(np.int64)
@@ -109,7 +106,8 @@ def _write(project: Project, stored: _Stored, chosen: Allocation, budget: float 
     _update(project, rows[differs & ~raised], restart=False)
     opening = np.flatnonzero(raised)
     if budget is not None and len(opening):
-        committed = _in_play(project).aggregate(n=Sum(Greatest("wanted", "taken"), default=0))["n"]
+        places = Sum(Greatest("wanted", "taken"), default=0)
+        committed = quota.in_play(project).aggregate(n=places)["n"]
         cost = np.maximum(chosen.wanted - np.maximum(stored.wanted, stored.taken), 0)
         opening = opening[np.cumsum(cost[opening]) <= budget - committed]
     _update(project, rows[opening], restart=True)

@@ -22,7 +22,8 @@ _WINDOW_SQL = f"""
     SELECT * FROM (
         SELECT id, CAST(gold AS TEXT) FROM tasks_item i
         WHERE project_id = %(project)s AND gold IS NOT NULL AND handle {{}} %(start)s
-            AND NOT training AND taken >= wanted AND {quota.UNSEEN}
+            AND NOT training AND taken >= wanted AND CAST(data AS TEXT) <> %(empty)s
+            AND {quota.UNSEEN}
         ORDER BY handle LIMIT {_WINDOW}) AS part
 """
 _CANDIDATES = f"{_WINDOW_SQL.format('>=')} UNION ALL {_WINDOW_SQL.format('<')} LIMIT {_WINDOW}"
@@ -30,7 +31,8 @@ _CANDIDATES = f"{_WINDOW_SQL.format('>=')} UNION ALL {_WINDOW_SQL.format('<')} L
 
 def usable(project: Project) -> QuerySet[Item]:
     """The gold whose answers no worker has been shown, and that is not still being labelled."""
-    return project.items.filter(gold__isnull=False, training=False, taken__gte=F("wanted"))
+    gold = project.items.filter(gold__isnull=False, training=False, taken__gte=F("wanted"))
+    return gold.exclude(data={})  # known only by uploaded labels, so there is nothing to show
 
 
 def to_mix_in(worker: Worker, hit_size: int) -> list[Item]:
@@ -40,7 +42,7 @@ def to_mix_in(worker: Worker, hit_size: int) -> list[Item]:
         return []
     with connection.cursor() as cursor:
         values = {"project": project.pk, "worker": worker.pk, "start": new_handle()}
-        cursor.execute(_CANDIDATES, values)
+        cursor.execute(_CANDIDATES, values | {"empty": "{}"})
         candidates = dict(cursor.fetchall())
     if not candidates:
         return []

@@ -181,7 +181,7 @@ def _with_speeds(
     """Add time per item to the evidence. It is shown, but decides nothing."""
     timed = project.answers.filter(seconds__isnull=False)
     recent = timed.exclude(worker__in=steps).order_by("-pk").values_list("seconds", flat=True)
-    if not steps or not (sample := list(recent[:1_000])):
+    if not steps or not (sample := [each for each in recent[:1_000] if each is not None]):
         return steps
     usual = {"usual_seconds": statistics.median(sample)}
     own = dict(timed.filter(worker__in=steps).values_list("worker").annotate(Avg("seconds")))
