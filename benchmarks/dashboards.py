@@ -54,6 +54,7 @@ def build(owner: Any, n_labels: int) -> Any:
     )
     project.items.filter(pk=start).update(stale=True)
     score()
+    assert project.worker_scores.count() == n_workers, "the project was not scored"
     return project
 
 

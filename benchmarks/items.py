@@ -37,6 +37,9 @@ PAGES = {
 
 
 def build(owner: Any, size: int) -> Any:
+    from django.core.management.color import no_style
+    from django.db import connection
+
     from tasks.models import Item, ItemScore
     from tests.support.making import make_project
 
@@ -57,6 +60,8 @@ def build(owner: Any, size: int) -> Any:
             zip(range(start, start + size), labels, sure.tolist(), (1 - sure).tolist(), strict=True)
         ),
     )
+    for statement in connection.ops.sequence_reset_sql(no_style(), [Item]):
+        connection.cursor().execute(statement)
     return project
 
 

@@ -7,6 +7,7 @@ Runs `annoplatform serve` on loopback with a throwaway SQLite database, and driv
 """
 
 import os
+import random
 import shutil
 import socket
 import subprocess
@@ -17,11 +18,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 import django
 import httpx
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
@@ -31,6 +32,7 @@ COLUMNS = (
     "KB",
     "requests",
     "next item, ms: median (worst)",
+    "its CPU time, ms",
     "submit to next HIT, ms: median",
     "smallest target, px",
     "axe violations",
@@ -39,16 +41,21 @@ LOADED = """() => [...performance.getEntriesByType("navigation"),
   ...performance.getEntriesByType("resource")].filter(({ name }) => !name.includes("/media/"))
   .map((entry) => entry.decodedBodySize)"""
 SMALLEST = """() => Math.min(...[...document.querySelectorAll("a, button, input, textarea")]
-  .filter((node) => node.checkVisibility()).map((node) => node.getBoundingClientRect())
+  .filter((node) => node.checkVisibility())
+  .map((node) => node.getBoundingClientRect())
   .flatMap(({ width, height }) => [width, height]))"""
 TIME_CLICK = """async (node) => {
-  await new Promise((resume) => setTimeout(resume, 50 + Math.random() * 17));
   const start = performance.now();
   node.click();
   while (document.body.dataset.mode === "busy") await new Promise((resume) => setTimeout(resume));
   await new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
   return performance.now() - start;
 }"""
+
+
+class Timing(NamedTuple):
+    delay: float  # milliseconds
+    cpu: float  # of the page's main thread, which other load on the machine hardly changes
 
 
 @contextmanager
@@ -90,31 +97,50 @@ def open_held_hit(browser: Browser, url: str, project: Any) -> Page:
     return page
 
 
-def finish_item(page: Page, kind: str) -> tuple[bool, float]:
+def timed_click(page: Page, target: Locator) -> Timing:
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def busy() -> float:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return 1000 * next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+    node = target.element_handle()
+    page.wait_for_timeout(50 + 17 * random.random())  # anywhere between two frames
+    before = busy()
+    return Timing(node.evaluate(TIME_CLICK), busy() - before)
+
+
+def finish_item(page: Page, kind: str) -> tuple[bool, Timing]:
     """Time the click that ends what is on screen. Returns whether it submitted, and the delay."""
     if kind == "choice" and page.locator("#dock").is_visible():
-        return False, page.locator("#dock button").first.evaluate(TIME_CLICK)
+        return False, timed_click(page, page.locator("#dock button").first)
     for control in page.locator("#dock textarea").all():
         control.fill("three more words")
     for control in page.locator(".scale button:first-child").all():
         control.click()
     submits = page.inner_text("#next") == "Submit HIT"
-    return submits, page.locator("#next").evaluate(TIME_CLICK)
+    return submits, timed_click(page, page.locator("#next"))
 
 
 def measure(page: Page, name: str, kind: str) -> list[str]:
     from tests.support.chromium import axe_violations
 
     sizes, smallest = page.evaluate(LOADED), page.evaluate(SMALLEST)
-    moves: list[float] = []
-    submits: list[float] = []
+    moves: list[Timing] = []
+    submits: list[Timing] = []
     while len(submits) < HITS:
-        submitted, delay = finish_item(page, kind)
-        (submits if submitted else moves).append(delay)
-    moving = f"{median(moves):.0f} ({max(moves):.0f})" if moves else "all on one screen"
+        submitted, timing = finish_item(page, kind)
+        (submits if submitted else moves).append(timing)
     weight = [f"{sum(sizes) / 1000:.1f}", str(len(sizes))]
-    violations = str(len(axe_violations(page)))
-    return [name, *weight, moving, f"{median(submits):.0f}", f"{smallest:.0f}", violations]
+    moving = summarise(moves) if moves else ["all on one screen", ""]
+    submitting = f"{median(each.delay for each in submits):.0f}"
+    return [name, *weight, *moving, submitting, f"{smallest:.0f}", str(len(axe_violations(page)))]
+
+
+def summarise(timings: list[Timing]) -> list[str]:
+    delays, cpu = zip(*timings, strict=True)
+    return [f"{median(delays):.0f} ({max(delays):.0f})", f"{median(cpu):.0f}"]
 
 
 def projects() -> Iterator[tuple[str, Any]]:
@@ -147,10 +173,8 @@ def main() -> None:
             page = open_held_hit(browser, url, project)
             print(f"| {' | '.join(measure(page, name, project.kind))} |", flush=True)
             if "400" in name:
-                ticks = [
-                    page.locator(".token input").nth(n).evaluate(TIME_CLICK) for n in range(20)
-                ]
-                print(f"\nTicking one of 400 tokens: median {median(ticks):.0f} ms.")
+                ticks = [timed_click(page, box) for box in page.locator(".token input").all()[:10]]
+                print("\nTicking one of 400 tokens: {} ms; {} of CPU.".format(*summarise(ticks)))
             page.context.close()
     shutil.rmtree(folder)
 

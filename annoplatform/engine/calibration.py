@@ -27,7 +27,8 @@ class Views(NamedTuple):
     confusable: Floats  # (classes, classes) each row the classes that get mixed up with one
 
     def of(self, items: Ints | slice) -> "Views":
-        return Views(*(part[items] for part in self[:4]), *self[4:])  # type: ignore[arg-type]
+        by_item = ("n_labels", "pooled", "subtyped", "shares")
+        return self._replace(**{name: getattr(self, name)[items] for name in by_item})
 
 
 class Blend(NamedTuple):
@@ -80,7 +81,8 @@ def sharpen(shares: Floats, n_labels: Ints, blend: Blend) -> Floats:
 
 def confusable_classes(shares: Floats) -> Floats:
     """Row `k`: the mean shares (classes,) of the items that have a share of class `k`."""
-    return normalize(shares.T @ shares + np.eye(shares.shape[1]) * 1e-9)
+    # A few imagined items of no clear class keep a young, unanimous project from certainty.
+    return normalize(shares.T @ shares + 6 / shares.shape[1] ** 2)
 
 
 def blend_for_gold(views: Views, gold_items: Ints, gold_classes: Ints) -> Blend:

@@ -36,7 +36,7 @@ class Sampler:
     order: Ints
     by_item: sparse.csr_array  # (items, given label × workers)
     by_label: sparse.csc_array  # its transpose
-    given: Floats  # (given label, workers) counts
+    given: Ints  # (given label, workers) counts
     prior: Floats  # (true, given, workers) counts from trust and earlier records
     in_pool: Ints | slice
     gold_items: Ints

@@ -203,7 +203,7 @@ def _first_of_each_pair(items: Ints, workers: Ints, n_items: int, n_workers: int
     affected[repeated // n_workers] = True
     first = ~affected.take(items)
     rows = np.flatnonzero(~first)
-    pairs = items[rows].astype(kind) * kind(n_workers) + workers[rows]
+    pairs = np.multiply(items[rows], n_workers, dtype=kind) + workers[rows]
     first[rows[np.unique(pairs, return_index=True)[1]]] = True
     return first
 

@@ -67,7 +67,7 @@ class _Seats(NamedTuple):
     earlier: Floats  # n
     workers: Ints
 
-    def total(self, values: Floats) -> Floats:
+    def total(self, values: Floats | Ints) -> Floats:
         return np.add.reduceat(values, self.starts)
 
 

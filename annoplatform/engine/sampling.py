@@ -109,7 +109,9 @@ def run_chains(
     )
     posterior = np.tile(kept.prevalence.mean(axis=(0, 1)), (len(start), 1))
     posterior[sampler.informed] = normalize(record.mean("posterior").T)
-    means = {name: total / len(record.small) for name, total in record.extra_sums.items()}
+    means: dict[str, Floats] = {
+        name: total / len(record.small) for name, total in record.extra_sums.items()
+    }
     return posterior, _fields(problem.labels, sampler, record, kept), means
 
 

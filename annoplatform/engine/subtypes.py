@@ -57,7 +57,7 @@ def fit_subtypes(problem: Problem) -> Subtypes:
 
 def _clear_to_contested(votes: Floats) -> Floats:
     """Split each class's share among subtypes by its size. Returns (items, classes × subtypes)."""
-    members = votes[:, :, None] - np.linspace(1, 0.2, PER_CLASS)
+    members: Floats = votes[:, :, None] - np.linspace(1, 0.2, PER_CLASS)
     members *= members
     members = normalize(np.exp(members / -0.08, out=members))
     members *= votes[:, :, None]

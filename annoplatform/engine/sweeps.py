@@ -5,7 +5,7 @@ cost of a label does not rise with the size of the data.
 """
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -52,7 +52,9 @@ class Sweeper:
         size = max(_BLOCK_LABELS, 8 * matrix.shape[1]) * self._n_items // len(labels) + 1
         cuts = [*range(0, self._n_items, size), self._n_items]
         # Single precision is quicker, and its rounding is lost in the noise of so many labels.
-        self._kind = np.float32 if len(labels) > _EXACT_LABELS else np.float64
+        self._kind: type[np.floating[Any]] = (
+            np.float32 if len(labels) > _EXACT_LABELS else np.float64
+        )
         ones = np.ones(np.diff(ends[cuts]).max(), self._kind)
         self._blocks = []
         for first, last in pairwise(cuts):

@@ -20,7 +20,6 @@ const SAVE_STATES = {
 };
 const HOT_KEYS = "1234567890abcdefghjklmnopqrtuvwxy"; // not i, s or z: the page has those
 let hit, widget, index, history, mode, arrived, seenAll;
-let offeredAt = 0;
 
 const current = () => hit.items[index];
 const onScreen = () => (mode !== "work" ? [] : widget.sheet ? hit.items : [current()]);
@@ -225,7 +224,7 @@ function offer(reason) {
 }
 
 async function accept() {
-  const body = { reading_seconds: (performance.now() - offeredAt) / 1000 };
+  const body = { reading_seconds: performance.now() / 1000 };
   const reply = await request(`${page.api}projects/${page.project}/assignments/`, body);
   if (reply.status === 204) return say("Nothing is free just now. Please try again in a minute.");
   if (!reply.ok) return say(explain(reply));

@@ -1,8 +1,20 @@
 // Running text in which each whole token is a checkbox, with one pass for each entity type.
 
+// A long text is also cut after sentences, so that it can be drawn a part at a time.
+function paragraphs(tokens, breaks) {
+  const blocks = [[]];
+  tokens.forEach((_, i) => {
+    const { length } = blocks.at(-1);
+    const sentenceEnded = /[.!?。؟।]$/.test(tokens[i - 1]);
+    if (breaks.includes(i) || length > (sentenceEnded ? 40 : 150)) blocks.push([]);
+    blocks.at(-1).push(i);
+  });
+  return blocks;
+}
+
 export default function (ui) {
   const { el, config: { types } } = ui;
-  let item, value, boxes, text, anchor, drag;
+  let item, value, boxes, text, anchor, drag, undrawn;
   let pass = 0;
 
   const ticked = () => boxes.flatMap((box, i) => (box.checked ? [i] : []));
@@ -70,15 +82,24 @@ export default function (ui) {
     return nearest < Infinity ? distances.indexOf(nearest) : at;
   }
 
+  // The start of a text shows at once, and the rest follows frame by frame.
+  function drawMore(most = 40) {
+    for (let count = 0; count < most && undrawn.length; count += undrawn.shift().length) {
+      const label = (i) => el("label", { class: "token" }, item.view.tokens[i], boxes[i]);
+      text.append(el("div", {}, undrawn[0].map(label)));
+    }
+    if (undrawn.length) requestAnimationFrame(() => setTimeout(drawMore));
+  }
+
   function draw() {
     const { tokens, breaks } = item.view;
     const chosen = new Set(value[types[pass]]);
     boxes = tokens.map((_, i) =>
       el("input", { type: "checkbox", tabindex: i ? -1 : 0, checked: chosen.has(i) && "" }));
-    const words = tokens.flatMap((token, i) =>
-      [breaks.includes(i) && el("br"), el("label", { class: "token" }, token, boxes[i])]);
+    undrawn = paragraphs(tokens, breaks);
     const attributes = { class: "tokens", dir: "auto", role: "group", "aria-label": tokens.join(" ") };
-    text = el("div", { ...attributes, onclick, onpointerdown }, words);
+    text = el("div", { ...attributes, onclick, onpointerdown });
+    drawMore();
     text.addEventListener("focusin", onfocusin);
     anchor = drag = null;
     const heading = types.length > 1 && el("h2", { class: "pass", dir: "ltr" },
@@ -108,6 +129,7 @@ export default function (ui) {
     },
     key({ key, target, shiftKey }) {
       drag = null;
+      if (key === "End") drawMore(Infinity);
       const at = boxes.indexOf(target);
       const to = at < 0 ? undefined : neighbour(at, key);
       if (to === undefined) return false;

@@ -1,25 +1,58 @@
 """Who may call a route. Every view states its `rule`, and a test holds it to that."""
 
-from typing import cast
+from typing import Any, cast
 
 from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from tasks.api.bodies import Schema
+from tasks.api.idempotency import replayable
+from tasks.api.paging import Pages
 from tasks.models import Project, User
 from tasks.reports.visibility import managed_projects
+from tasks.services import idempotency
 from tasks.services.errors import NotAllowed
+
+
+class PublicView(APIView):
+    rule = "public"
+    authentication_classes = permission_classes = ()
 
 
 class SignedInView(APIView):
     rule = "signed-in"
+    pagination_class = Pages
+    takes_idempotency_key = False  # a worker's calls are all safe to repeat
 
     @property
     def user(self) -> User:
         return cast(User, self.request.user)
 
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        handler = getattr(self, "post", None)
+        if (
+            self.takes_idempotency_key
+            and handler
+            and (key := request.headers.get(idempotency.HEADER))
+        ):
+            vars(self)["post"] = replayable(handler, key)
+
+    def reply(self, instance: Any, serializer: Schema, status: int = 200) -> Response:
+        return Response(serializer(instance, context={"request": self.request}).data, status)
+
+    def page(self, rows: Any, serializer: Schema) -> Response:
+        """`rows` is an ordered query or a list."""
+        pages = Pages()
+        found = pages.paginate_queryset(rows, self.request)
+        shown = serializer(found, many=True, context={"request": self.request})
+        return pages.get_paginated_response(shown.data)
+
 
 class RequesterView(SignedInView):
     rule = "requester"
+    takes_idempotency_key = True
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
@@ -29,6 +62,7 @@ class RequesterView(SignedInView):
 
 class AdminView(SignedInView):
     rule = "admin"
+    takes_idempotency_key = True
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)

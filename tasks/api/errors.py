@@ -10,6 +10,7 @@ from rest_framework.views import exception_handler
 
 from annoplatform.errors import InputError
 from tasks.services.errors import Conflict, NotAllowed
+from tasks.services.idempotency import UnderWay
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -17,6 +18,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         return _reply(400, "invalid", str(error), error.field)
     if isinstance(error, NotAllowed):
         return _reply(403, error.code, str(error))
+    if isinstance(error, UnderWay):
+        return Response(_body("under_way", str(error), None), 409, headers={"Retry-After": "2"})
     if isinstance(error, Conflict):
         return _reply(409, "conflict", str(error))
     if isinstance(error, ObjectDoesNotExist | Http404):

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from annoplatform.kinds.privacy import CATEGORIES
 from tasks.api.access import OwnerView
-from tasks.api.work import validated
+from tasks.api.bodies import validated
 from tasks.reports.privacy import findings
 from tasks.services.masking import mask_items
 from tasks.services.media import store_zip

@@ -5,11 +5,12 @@ from typing import Any
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.parsers import FormParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tasks.api.access import WorkerView
-from tasks.api.bodies import validated
+from tasks.api.bodies import JSONParser, validated
 from tasks.models import Assignment, Project
 from tasks.reports.assignments import deadline, shown_assignment
 from tasks.services import claiming, joining, submitting
@@ -70,13 +71,18 @@ class NextSerializer(serializers.Serializer[Any]):
 
 
 class ClaimView(WorkerView):
+    parser_classes = (JSONParser, FormParser, MultiPartParser)  # it needs no body, of any type
+
     @extend_schema(
-        request=None, responses={200: AssignmentSerializer, 201: AssignmentSerializer, 204: None}
+        request=ClaimSerializer,
+        responses={200: AssignmentSerializer, 201: AssignmentSerializer, 204: None},
     )
     def post(self, request: Request, project_id: int) -> Response:
         """Take a HIT, or get the one that you hold. 204 says that nothing is free."""
         worker = joining.worker_for(Project.objects.get(pk=project_id), self.user)
-        reading = validated(ClaimSerializer, request)["reading_seconds"]
+        # A claim needs no body, so whatever a client sends in place of one is ignored.
+        has_body = request.content_type.startswith("application/json")
+        reading = has_body and validated(ClaimSerializer, request)["reading_seconds"]
         claim = claiming.claim(worker)
         if claim is None:
             return Response(status=204)

@@ -1,8 +1,12 @@
 """Who sees which projects."""
 
-from django.db.models import Q, QuerySet
+from decimal import Decimal
 
-from tasks.models import Project, Upload, User
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from tasks.models import Project, Upload, User, Worker
+
+WORK_ORDERS = {"pay": "-reward", "new": "-published_at"}
 
 
 def managed_projects(user: User) -> QuerySet[Project]:
@@ -17,3 +21,20 @@ def managed_uploads(user: User) -> QuerySet[Upload]:
     return Upload.objects.filter(
         Q(project__in=managed_projects(user)) | Q(project=None, owner=user)
     )
+
+
+def open_projects(
+    user: User, keyword: str = "", least: Decimal | float = 0, order: str = "pay"
+) -> QuerySet[Project]:
+    """The open projects that the user has joined or may join, paying at least `least` a HIT."""
+    joined = Exists(Worker.objects.filter(project=OuterRef("pk"), user=user))
+    projects = Project.objects.filter(
+        joined | Q(access=Project.Access.LISTED),
+        status=Project.Status.OPEN,
+        reward__gte=Decimal(str(least)),
+    )
+    for word in keyword.split()[:10]:
+        projects = projects.filter(
+            Q(name__icontains=word) | Q(keywords__icontains=word) | Q(question__icontains=word)
+        )
+    return projects.select_related("owner").order_by(WORK_ORDERS[order], "pk")

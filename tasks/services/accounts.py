@@ -79,6 +79,9 @@ def find_token(secret: str, *purposes: str) -> Token | None:
         token = Token.objects.select_related("user").get(digest=_digest(secret))
     except Token.DoesNotExist:
         return None
+    # A requester can invite a name again, which must not open an account that has since risen.
+    if token.purpose == Token.Purpose.INVITATION and token.user.is_requester:
+        return None
     usable = token.revoked_at is None and token.purpose in purposes and token.user.is_active
     return token if usable else None
 

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from tasks.models import Project, User
+from tasks.reports.addresses import absolute_url as absolute_url
 from tasks.reports.visibility import managed_projects
 from tasks.services import joining
 from tasks.services.errors import NotAllowed
@@ -27,10 +28,6 @@ def client_address(request: HttpRequest) -> str:
     if settings.PROXY_COUNT and forwarded:
         return forwarded.split(",")[-settings.PROXY_COUNT :][0].strip()
     return request.META.get("REMOTE_ADDR", "")
-
-
-def absolute_url(request: HttpRequest, path: str) -> str:
-    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
 def _ruled(rule: str, view: View) -> View:

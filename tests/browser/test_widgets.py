@@ -107,3 +107,12 @@ def test_short_writing_is_held_back_and_pasting_is_recorded(open_page):
     value = submitted(page, worker)
     assert set(value["texts"].values()) == {"naïve 北京 😀"}
     assert list(value["pasted"]) == ["wrong ending"]
+
+
+def test_the_end_of_a_text_of_400_tokens_is_within_reach(open_page):
+    rows = [{"text": " ".join(f"w{n}" for n in range(400))}]
+    page, worker = start_work(open_page, make_project(kind="tokens", items=rows), 390)
+    press(page, "End", "ArrowUp", "Space", "End", "Space")
+    expect(page.locator(".token").last).to_be_in_viewport()
+    above, last = submitted(page, worker)["entity"]
+    assert (390 < above < 398, last) == (True, 399)

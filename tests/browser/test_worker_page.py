@@ -158,3 +158,12 @@ def test_training_explains_each_answer_and_a_passed_test_leads_on_to_work(open_p
     expect(page.locator("#notices")).to_contain_text("You passed.")
     expect(page.locator("#purpose")).to_be_hidden()
     expect(page.locator("#reward")).to_have_text("$0.10")
+
+
+def test_a_submit_long_after_the_deadline_says_what_became_of_the_hit(open_page):
+    page, worker = start_work(open_page, make_project(items=1))
+    lapse(worker.assignments.get())
+    worker.assignments.update(expires_at=timezone.now() - 2 * Assignment.LATE_GRACE)
+    press(page, 1)
+    expect(page.locator("#problem")).to_contain_text("ran out of time")
+    expect(page.get_by_role("button", name="Accept HIT")).to_be_visible()

@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from tasks.models import Analysis
-from tasks.services import gold_sample, rulings
+from tasks.services import gold_sample, personal_data, rulings
 from tasks.services.analyses import running
 from tests.support.labelled import crowd_project, give, truth_of
 from tests.support.making import do_hit, make_project, make_worker, score, signed_in
@@ -100,6 +100,17 @@ def test_a_writing_project_is_audited_and_split_by_author():
     assert page.context["form"]["terms"].value() == "pilot"
     rows = training_rows(project, group=" author")
     assert (len(rows), len({(row["author"], row["split"]) for row in rows})) == (96, 4)
+
+
+def test_erasing_an_author_takes_their_name_out_of_audits():
+    project = make_project(kind="writing", config={}, items=3)
+    worker = make_worker(project, "Ada")
+    do_hit(worker, "the same three words")
+    post(project, "audit", min_count=5)
+    running.finish_waiting()
+    assert "Ada" in get(project, "audit").text
+    personal_data.erase(worker.user, actor=None)
+    assert "Ada" not in get(project, "audit").text
 
 
 def test_an_audit_that_cannot_be_made_says_why():

@@ -8,7 +8,7 @@ The full posterior comes from Gibbs sampling. The fast fit is EM, with approxima
 """
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,7 +37,7 @@ def fit(problem: Problem, *, chains: int = 4, draws: int | None = None) -> Fit:
         parameters = _parameters(
             problem, normalize(estimate.counts), estimate.prevalence, estimate.pool
         )
-        fields = {"parameters": parameters, "converged": converged}
+        fields: dict[str, Any] = {"parameters": parameters, "converged": converged}
         if problem.sample is not False:
             fields["warnings"] = ("Too few labels overlap for sampling; intervals are rough.",)
         return summaries.categorical_fit(problem, estimate.posterior, estimate.counts, **fields)

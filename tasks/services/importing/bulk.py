@@ -50,6 +50,8 @@ def insert(
                 for row in rows:
                     copy.write_row((*row, *tail))
         else:
+            # A batch changes more pages than the usual 2 MB holds, and would write each many times.
+            cursor.execute("PRAGMA cache_size = -32000")
             marks = ", ".join(["%s"] * len(names))
             cursor.executemany(
                 f"INSERT INTO {target} VALUES ({marks})", [(*r, *tail) for r in rows]

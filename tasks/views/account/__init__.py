@@ -10,4 +10,5 @@ urlpatterns = [
     path("account/tokens/<int:token_id>/", pages.revoke_token, name="revoke-token"),
     path("account/data.json", pages.download_data, name="my-data"),
     path("account/erase/", pages.erase, name="erase-account"),
+    path("api/docs/", pages.api_reference, name="api-reference"),
 ]

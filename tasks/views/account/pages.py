@@ -12,7 +12,7 @@ from tasks.models import Token
 from tasks.reports.pay.balances import unpaid_to
 from tasks.reports.personal_data import held_about
 from tasks.services import accounts, personal_data
-from tasks.views.access import requester_only, signed_in, user_of
+from tasks.views.access import public, requester_only, signed_in, user_of
 from tasks.views.forms import posted
 
 
@@ -74,3 +74,9 @@ def erase(request: HttpRequest) -> HttpResponse:
     logout(request)
     messages.success(request, "Your account is erased. Your labels stay, with no name on them.")
     return redirect("sign-in")
+
+
+@public
+@require_safe
+def api_reference(request: HttpRequest) -> HttpResponse:
+    return render(request, "api/reference.html")

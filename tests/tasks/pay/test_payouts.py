@@ -99,8 +99,9 @@ def test_paypals_file_has_its_columns_and_row_limit_and_leaves_others_owed(monke
     payees.set_email(known[2], "new@example.org", actor=project.owner)
     assert batch_files.file_names(batch) == ["paypal.csv", "paypal-2.csv"]
     assert len(file_of(batch, "paypal.csv")) == 2
+    ours = f"anno-{batch.pk}-{known[2].pk}"
     assert file_of(batch, "paypal-2.csv") == [
-        f'w2@example.org,0.10,EUR,anno-{batch.pk}-{known[2].pk},"Annotation work: Cats, dogs",PAYPAL'
+        f'w2@example.org,0.10,EUR,{ours},"Annotation work: Cats, dogs",PAYPAL'
     ]
     assert held_by(unknown) == {"approved": "0.10"}
 
@@ -113,7 +114,8 @@ def test_an_address_that_a_payment_file_cannot_hold_is_refused(email):
 
 
 def spend_seconds(worker, seconds, end, **body):
-    reply = api_client(worker.user).post(f"/api/v1/projects/{worker.project_id}/assignments/", body)
+    address = f"/api/v1/projects/{worker.project_id}/assignments/"
+    reply = api_client(worker.user).post(address, body, content_type="application/json")
     assert reply.status_code == 201
     claim = claiming.claim(worker)
     time_passes(worker.project, seconds=seconds)
@@ -150,7 +152,7 @@ def test_neither_a_long_break_nor_an_abandoned_hit_counts_as_hours_of_work():
 
 def test_a_low_wage_is_shown_to_both_sides_and_topped_up_once_for_honest_work():
     project = make_project(labels_per_item=4, reward=Decimal("0.10"))
-    slow, quick, stopped, rejected = workers = [make_worker(project) for _ in range(4)]
+    slow, _quick, stopped, rejected = workers = [make_worker(project) for _ in range(4)]
     for worker, seconds in zip(workers, (180, 36, 180, 45), strict=True):
         worker.assignments.filter(pk=do_hit(worker).pk).update(seconds=seconds)
     decisions.decide(stopped, "stop", actor=project.owner)

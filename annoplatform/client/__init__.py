@@ -1,0 +1,6 @@
+"""A small client for the REST API. docs/api.md shows it at work."""
+
+from annoplatform.client._connection import ApiError
+from annoplatform.client._resources import Client, Invitation, Project, Upload
+
+__all__ = ["ApiError", "Client", "Invitation", "Project", "Upload"]

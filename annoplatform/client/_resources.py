@@ -1,0 +1,180 @@
+"""An installation, and a project in it."""
+
+import io
+import json
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, Literal, Self, TypedDict
+
+import httpx
+
+from annoplatform.client._connection import ApiError, poll, send
+from annoplatform.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas
+
+Source = Any  # a path, the bytes of a file, or a pandas or polars data frame
+
+
+class Invitation(TypedDict):
+    id: int
+    name: str
+    link: str
+    token: str
+
+
+class Upload(TypedDict):
+    id: int
+    project: int
+    status: str
+    added: dict[str, int]
+    notes: list[str]  # what was understood, and what was left out
+
+
+class Client(AbstractContextManager["Client"]):
+    """The token defaults to `ANNO_TOKEN`. Other options, such as `verify`, go to httpx."""
+
+    def __init__(self, url: str, token: str | None = None, **options: Any) -> None:
+        token = token or os.environ.get("ANNO_TOKEN")
+        if not token:
+            raise InputError("Give a token, or set ANNO_TOKEN.", field="token")
+        base = url.rstrip("/").removesuffix("/api/v1") + "/api/v1/"
+        self._http = httpx.Client(base_url=base, **{"timeout": 300} | options)
+        self._http.headers["Authorization"] = f"Bearer {token.strip()}"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def request(self, method: str, path: str, **options: Any) -> Any:
+        """Call any route under /api/v1/, with httpx's options, and return its JSON or None."""
+        response = send(self._http, method.upper(), path, **options)
+        return response.json() if response.content else None
+
+    def rows(self, path: str, **query: Any) -> Iterator[dict[str, Any]]:
+        """Every row of a list, page after page."""
+        offset = query.pop("offset", 0)
+        while True:
+            page = self.request("GET", path, params={"limit": 1_000, **query, "offset": offset})
+            yield from page["results"]
+            if not page["next"]:
+                return
+            offset += len(page["results"])
+
+    def create_project(self, name: str, kind: str, question: str, **settings: Any) -> "Project":
+        """`settings` are the project's and its kind's, such as `choices` and `reward`."""
+        body = _plain({"name": name, "kind": kind, "question": question, **settings})
+        return Project(self, self.request("POST", "projects/", json=body)["id"])
+
+    def project_from_results(self, source: Source, **options: Any) -> "Project":
+        """Make a scored project from a file of labels collected elsewhere."""
+        return Project(self, _upload(self, "projects/from-results/", source, options)["project"])
+
+    def project(self, id: int) -> "Project":
+        return Project(self, self.request("GET", f"projects/{id}/")["id"])
+
+    def projects(self) -> "list[Project]":
+        return [Project(self, row["id"]) for row in self.rows("projects/")]
+
+
+@dataclass(frozen=True)
+class Project:
+    client: Client
+    id: int
+
+    def _path(self, rest: str = "") -> str:
+        return f"projects/{self.id}/{rest}"
+
+    def settings(self) -> dict[str, Any]:
+        """With its `status`, its open `link`, and how many `labels` it has."""
+        return self.client.request("GET", self._path())
+
+    def update(self, **settings: Any) -> None:
+        self.client.request("PATCH", self._path(), json=_plain(settings))
+
+    def upload(
+        self,
+        source: Source,
+        content: Literal["items", "labels", "gold", "predictions"] = "items",
+        **options: Any,
+    ) -> Upload:
+        """Import a file or a data frame, and wait until it is in. `options` say how to read it."""
+        return _upload(self.client, self._path(f"{content}/"), source, options)
+
+    def publish(self) -> str:
+        """Open the project to workers, and return its open link."""
+        return self.client.request("POST", self._path("publish/"))["link"]
+
+    def pause(self) -> None:
+        self.client.request("POST", self._path("pause/"))
+
+    def close(self) -> None:
+        self.client.request("POST", self._path("close/"))
+
+    def invite(self, name: str) -> Invitation:
+        return self.client.request("POST", self._path("workers/"), json={"name": name})
+
+    def wait(self, timeout: float | None = None) -> None:
+        """Until an open project has all the labels that it wants, and every label is scored."""
+        poll(self._is_done, timeout, f"project {self.id} to be labelled and scored")
+
+    def _is_done(self) -> bool:
+        if self.settings()["status"] == "open":
+            progress = self.client.request("GET", self._path("progress/"))
+            if progress["collected"] < progress["wanted"]:
+                return False
+        scoring = self.client.request("GET", self._path("scoring/"))
+        if scoring["waiting"] and scoring["error"]:
+            raise ApiError(f"The last fit failed: {scoring['error']}", 200, "fit_failed")
+        return not scoring["waiting"]
+
+    def download(self, name: str, **options: Any) -> bytes:
+        """An export, such as `items.csv` or `dataset.zip`."""
+        return send(self.client._http, "GET", self._path(f"export/{name}"), params=options).content
+
+    def frame(self, name: str = "items", **options: Any) -> "pandas.DataFrame":
+        """An export, such as `workers`, with ids and labels as text. It needs pandas."""
+        import pandas
+
+        lines = io.BytesIO(self.download(f"{name}.jsonl", **options))
+        return pandas.DataFrame([json.loads(line) for line in lines])
+
+
+def _plain(body: dict[str, Any]) -> Any:
+    """A Decimal goes as text, which loses nothing."""
+    return json.loads(json.dumps(body, default=str))
+
+
+def _opened(source: Source) -> tuple[str, IO[bytes]]:
+    if isinstance(source, str | os.PathLike):
+        return Path(source).name, Path(source).open("rb")
+    if hasattr(source, "write_csv"):
+        source = source.write_csv().encode()
+    elif hasattr(source, "to_csv"):
+        source = source.to_csv(index=False).encode()
+    if not isinstance(source, bytes):
+        raise InputError("Give a path, bytes, or a pandas or polars data frame.", field="source")
+    return "upload", io.BytesIO(source)
+
+
+def _upload(client: Client, path: str, source: Source, options: dict[str, Any]) -> Upload:
+    name, file = _opened(source)
+    with file:
+        started = client.request("POST", path, files={"file": (name, file)}, data=options)
+
+    def ended() -> Any:
+        upload = client.request("GET", f"uploads/{started['id']}/")
+        if upload["status"] == "failed":
+            raise ApiError(upload["error"], 400, "invalid", "file")
+        return upload if upload["status"] == "done" else None
+
+    return started if started["status"] == "done" else poll(ended, None, "the import")

@@ -1,0 +1,145 @@
+"""Every route, called by every role with real objects in its path, keeps to its stated rule."""
+
+import pytest
+
+from tasks.models import User
+from tests.support.making import make_user
+from tests.support.routes import Visitor, all_routes
+from tests.support.world import make_world, path_arguments
+
+pytestmark = pytest.mark.django_db
+
+ROUTES = list(all_routes())
+REQUESTERS = {"other requester", "owner", "admin"}
+SIGNED_IN = REQUESTERS | {"worker", "other worker"}
+ADMITTED = {
+    "public": SIGNED_IN | {"stranger"},
+    "signed-in": SIGNED_IN,
+    "worker": {"worker"},
+    "requester": REQUESTERS,
+    "owner": {"owner", "admin"},
+    "admin": {"admin"},
+}
+PUBLIC = {
+    *("sign-in", "sign-out", "invitation", "join", "first-admin", "set-password", "prolific-entry"),
+    *("sandbox", "sandbox-submit", "sandbox-media", "healthz", "readyz"),
+    *("api-reference", "api:document"),
+}
+# These take an id under a rule that does not tie it to anyone, so they must do that themselves.
+NARROWER = {
+    "revoke-token": {"owner"},
+    "api:token": {"owner"},
+    "follow-upload": {"owner", "admin"},
+    "api:upload": {"owner", "admin"},
+    "work-media": {"worker"},
+    "work-frame": {"worker"},
+}
+# Elsewhere the project is an MTurk template, the one kind that has a use for the sandbox.
+KIND_FOR = {"project-texts": "writing", "verified-texts": "writing"}
+# Even those admitted find nothing there in this world.
+EMPTY = {"first-admin", "prolific-exit"}
+# Enough for the call to reach the question of whose the object is.
+BODIES = {
+    "api:submit": {"answers": []},
+    "api:drafts": {"answers": []},
+    "api:report": {"item": 1, "text": "Odd."},
+    "api:hit-decision": {"action": "approve"},
+    "api:batch": {"status": "paid"},
+    "work-media": {"column": "image"},
+    "item-media": {"column": "image"},
+}
+
+
+def refused(reply):
+    to_sign_in = reply.status_code == 302 and reply["Location"].startswith("/sign-in/?next=")
+    return to_sign_in or reply.status_code in (401, 403, 404)
+
+
+def replies(visitor, route, path):
+    found = [visitor.probe(route, m, path, BODIES.get(route.name)) for m in route.methods]
+    return [reply for reply in found if reply.status_code != 405]
+
+
+def test_every_route_states_a_rule_that_fits_its_address():
+    assert [route.pattern for route in ROUTES if route.rule not in ADMITTED] == []
+    assert len({route.name for route in ROUTES}) == len(ROUTES)
+    assert {route.name for route in ROUTES if route.rule == "public"} == PUBLIC
+    for route in ROUTES:
+        address = route.pattern.removeprefix("api/v1/")
+        if address.startswith("admin/"):
+            assert route.rule == "admin", route.name
+        if address.startswith("projects/<"):
+            assert route.rule == "owner" or (route.is_api and route.rule == "worker"), route.name
+        if route.arguments and route.rule in ("signed-in", "requester"):
+            assert route.name in NARROWER
+
+
+def test_each_role_gets_in_just_where_the_rule_admits_it():
+    other, admin, faults = make_world(), make_user(User.Role.ADMIN), []
+    for kind in ("html", "writing"):
+        world = make_world(kind)
+        known = path_arguments(world)
+        people = {"stranger": None, "worker": world.worker.user, "owner": world.owner}
+        people |= {
+            "other worker": other.worker.user,
+            "other requester": other.owner,
+            "admin": admin,
+        }
+        for role, user in people.items():
+            visitor = Visitor(user)
+            for route in (each for each in ROUTES if KIND_FOR.get(each.name, "html") == kind):
+                found = replies(visitor, route, route.path(known))
+                if role in NARROWER.get(route.name, ADMITTED[route.rule]):
+                    kept = route.name in EMPTY or not all(map(refused, found))
+                else:
+                    kept = found and all(map(refused, found))
+                statuses = [reply.status_code for reply in found]
+                # /readyz says 503, since no job has run.
+                if not kept or 500 in statuses:
+                    faults.append(f"{route.name} ({route.rule}) as {role}: {statuses}")
+    assert not faults, "\n".join(faults)
+
+
+def test_ones_own_project_does_not_open_the_things_of_another():
+    world = make_world("html")
+    own, foreign = path_arguments(world), path_arguments(make_world("html"))
+    owner, worker, faults, tried = Visitor(world.owner), Visitor(world.worker.user), [], set()
+    for route in (each for each in ROUTES if "project_id" in each.arguments):
+        for name in set(route.arguments) - {"project_id", "name"}:
+            path = route.path(own, **{name: route.values(foreign)[name]})
+            found = replies(owner if route.rule == "owner" else worker, route, path)
+            tried.add(name)
+            if {reply.status_code for reply in found} != {404}:
+                faults.append(f"{route.name}: {[reply.status_code for reply in found]}")
+    assert not faults, "\n".join(faults)
+    assert {"item_id", "worker_id", "assignment_id", "token_id", "batch_id", "handle"} <= tried
+
+
+def test_a_worker_cannot_touch_the_hit_of_a_colleague():
+    world = make_world("html")
+    known, colleague = path_arguments(world), Visitor(world.colleague.user)
+    routes = [
+        r for r in ROUTES if r.rule != "owner" and {"assignment_id", "handle"} & {*r.arguments}
+    ]
+    assert routes
+    for route in routes:
+        statuses = {reply.status_code for reply in replies(colleague, route, route.path(known))}
+        assert statuses == {404}, route.name
+
+
+def test_an_id_that_no_database_could_hold_is_not_found():
+    world = make_world()
+    known, admin = path_arguments(world), Visitor(make_user(User.Role.ADMIN))
+    for route in ROUTES:
+        for name, value in route.values(known).items():
+            path = route.path(known, **{name: 2**63 if isinstance(value, int) else "a\0"})
+            assert {r.status_code for r in replies(admin, route, path)} == {404}, route.name
+
+
+def test_an_invitation_stops_working_when_its_guest_is_given_a_higher_role():
+    world = make_world()
+    User.objects.filter(pk=world.worker.user_id).update(role=User.Role.ADMIN)
+    client = Visitor().client
+    assert client.get(f"/invitation/{world.secret}/").status_code == 404
+    bearer = {"Authorization": f"Bearer {world.secret}"}
+    assert client.get("/api/v1/admin/accounts/", headers=bearer).status_code == 401

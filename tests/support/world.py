@@ -1,0 +1,153 @@
+"""A project that has one of everything, and the arguments that put them in any route's path."""
+
+from decimal import Decimal
+from types import SimpleNamespace
+
+from django.core.files.base import ContentFile
+from django.urls import resolve
+
+from annoplatform.kinds.samples import sample_of
+from tasks.models import Token, User
+from tasks.reports.pay import batch_files
+from tasks.services import (
+    accounts,
+    claiming,
+    gold_sample,
+    joining,
+    media,
+    passwords,
+    projects,
+    rulings,
+    submitting,
+    uploads,
+    verification,
+)
+from tasks.services.analyses import running
+from tasks.services.pay import batches, bonuses, rejecting
+from tasks.services.quality import decisions, qualifications
+from tests.support.making import do_hit, make_project, make_user, score, signed_in
+
+_PICTURE = "shapes-1.png"
+_TEMPLATE = '<p>${text}</p><img src="${image}"><input type="text" name="answer">'
+
+
+def _task(kind, mark):
+    """The kind's settings, an answer, and a cell of gold."""
+    return {
+        "choice": (
+            {"choices": [f"yes{mark}", "no"], "image_columns": ["image"]},
+            f"yes{mark}",
+            "no",
+        ),
+        "correction": ({"text_column": "text"}, f"theirs{mark}", "golden"),
+        "html": (
+            {"template": _TEMPLATE, "label_field": "answer"},
+            {"answer": f"a{mark}"},
+            "golden",
+        ),
+        "tokens": ({"text_column": "text", "types": ["name"]}, [0], "[1]"),
+        "writing": ({"fields": ["end"], "min_words": 1}, {"texts": {"end": f"So {mark}"}}, ""),
+    }[kind]
+
+
+def make_world(kind="choice", mark=""):
+    """`mark` goes into every text that a user can choose."""
+    config, answer, gold = _task(kind, mark)
+    rows = [
+        {"id": f"i{n}{mark}", "text": f"text {n} {mark}", "image": _PICTURE, f"more{mark}": mark}
+        for n in range(12)
+    ]
+    rows[-1]["gold"] = gold
+    words = {name: f"{name} {mark}" for name in ("name", "question", "instructions", "keywords")}
+    project = make_project(
+        kind=kind, config=config, items=rows, items_per_hit=3, gold_rate=0, **words
+    )
+    owner = project.owner
+    media.store_zip(project, sample_of("image-grid").media_zip())
+    worker, secret = joining.invite(project, f"ann{mark}", actor=owner)
+    colleague = joining.invite(project, f"bob{mark}", actor=owner)[0]
+    hit = do_hit(worker, answer)
+    do_hit(colleague, answer)
+    projects.update_project(project, actor=owner, instructions=f"Second thoughts {mark}")
+    worker.refresh_from_db()
+    world = SimpleNamespace(
+        project=project,
+        owner=owner,
+        worker=worker,
+        colleague=colleague,
+        secret=secret,
+        answer=answer,
+        hit=hit,
+        item=hit.answers.order_by("item").first().item,
+        held=claiming.claim(worker),
+        owner_token=accounts.issue_token(owner, name=mark),
+        upload=uploads.receive(owner, project, "items", ContentFile(f"text\nx{mark}", "a.csv")),
+    )
+    _review(world, mark)
+    _pay(world, mark)
+    verification.forward_texts()
+    score()
+    return world
+
+
+def _review(world, mark):
+    project, owner, held = world.project, world.owner, world.held
+    submitting.report_problem(
+        world.worker.user, held.assignment.pk, held.items[0].handle, f"!{mark}"
+    )
+    rulings.rule(project.items.order_by("pk")[2], None, actor=owner, note=mark, as_example=True)
+    decisions.decide(world.worker, "message", actor=owner, note=f"Hello {mark}")
+    qualifications.set_held(
+        world.worker, qualifications.named(owner, f"q{mark}"), True, actor=owner
+    )
+    world.sampled = world.item
+    if project.task.model:
+        gold_sample.draw(project, 2, actor=owner, seed=0)
+        world.sampled = project.sample.first().item
+    world.analysis = running.start(project, "versions", {"before": 1, "after": 2})
+
+
+def _pay(world, mark):
+    owner = world.owner
+    rejecting.reject(world.hit, f"Careless {mark}", actor=owner)
+    rejecting.appeal(world.worker.user, world.hit.pk, f"It was not {mark}")
+    key = f"thanks-{world.project.pk}"
+    bonuses.give(world.worker, Decimal(1), f"Thanks {mark}", key=key, actor=owner)
+    world.batch = batches.create(world.project, "csv", actor=owner)
+
+
+def path_arguments(world):
+    """By a route's argument, or by (route, argument) where that route means another thing."""
+    project, user = world.project, world.worker.user
+    handle, own_token = world.held.items[0].handle, world.owner.tokens.get().pk
+    someone = make_user(User.Role.WORKER)
+    sampled = ("label-sampled", "api:sampled")
+    holding = ("api:submit", "api:drafts", "api:return", "api:report")
+    batch_file = next(iter(batch_files.file_names(world.batch)))
+    found = {
+        "project_id": project.pk,
+        "item_id": world.item.pk,
+        "worker_id": world.worker.pk,
+        "assignment_id": world.hit.pk,
+        "analysis_id": world.analysis.pk,
+        "batch_id": world.batch.pk,
+        "upload_id": world.upload.pk,
+        "token_id": Token.objects.get(user=user).pk,
+        "user_id": user.pk,
+        "handle": handle,
+        "code": project.link_code,
+        "secret": world.secret,
+        "name": "items.csv",
+        "token": "none",
+        ("sandbox-media", "name"): _PICTURE,
+        **{(name, "item_id"): world.sampled.pk for name in sampled},
+        **{(name, "assignment_id"): world.held.assignment.pk for name in holding},
+        **{(name, "token_id"): own_token for name in ("revoke-token", "api:token")},
+        **{(name, "name"): batch_file for name in ("batch-file", "api:batch-file")},
+    }
+    for name, value in resolve(passwords.reset_path(someone)).kwargs.items():
+        found["set-password", name] = value
+    if project.kind == "html":
+        frame = signed_in(user).get(f"/work/{project.pk}/items/{handle}/frame/").json()
+        found["token"] = resolve(frame["url"].partition("?")[0]).kwargs["token"]
+    return found

@@ -1,0 +1,92 @@
+"""Any order of claims, submits, returns, expiries, pauses, rejections and payouts."""
+
+from contextlib import suppress
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+
+from annoplatform.errors import InputError
+from tasks.models import Batch
+from tasks.services import claiming, projects, submitting
+from tasks.services.errors import Conflict, NotAllowed
+from tasks.services.pay import approving, batches, rejecting
+from tasks.services.quality import decisions
+from tests.support.invariants import check_invariants
+from tests.support.making import entries, lapse, make_project, make_worker
+
+ANY = st.integers(0, 50)
+REFUSALS = (Conflict, InputError, NotAllowed)
+
+
+class Platform(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.project = make_project(
+            items=9, labels_per_item=2, items_per_hit=3, reward="0.125", budget="1.00"
+        )
+        self.owner = self.project.owner
+        self.workers = [make_worker(self.project) for _ in range(3)]
+        self.claims = [claiming.claim(worker) for worker in self.workers]
+        self.acknowledged = set()
+
+    def pick(self, number):
+        """Any HIT ever handed out, however it has ended since; the newest are likelier."""
+        claim = self.claims[-1 - number % len(self.claims)]
+        return claim, claim.assignment.worker.user, claim.assignment.pk
+
+    @rule(number=ANY)
+    def claim(self, number):
+        with suppress(NotAllowed):
+            self.claims += filter(None, [claiming.claim(self.workers[number % 3])])
+
+    @rule(number=ANY, done=st.integers(1, 3))
+    def save_drafts(self, number, done):
+        claim, user, hit = self.pick(number)
+        with suppress(Conflict):
+            submitting.save_drafts(user, hit, entries(claim)[:done])
+
+    @rule(number=ANY)
+    def submit(self, number):
+        claim, user, hit = self.pick(number)
+        with suppress(Conflict):
+            self.claims += filter(None, [submitting.submit(user, hit, entries(claim))])
+            self.acknowledged |= {(user.pk, item.pk) for item in claim.items}
+
+    @rule(number=ANY)
+    def give_back(self, number):
+        submitting.return_assignment(*self.pick(number)[1:])
+
+    @rule(number=ANY)
+    def expire(self, number):
+        lapse(self.pick(number)[0].assignment)
+
+    @rule(change=st.sampled_from([projects.pause, projects.publish, projects.publish]))
+    def pause_or_resume(self, change):
+        change(self.project, actor=self.owner)
+
+    @rule(number=ANY, action=st.sampled_from(["stop", "reinstate"]))
+    def stop_or_reinstate(self, number, action):
+        decisions.decide(self.workers[number % 3], action, actor=self.owner)
+
+    @rule(number=ANY, action=st.sampled_from(["reject", "approve", "overturn"]))
+    def review(self, number, action):
+        with suppress(*REFUSALS):
+            rejecting.decide(self.pick(number)[0].assignment, action, "Reason", actor=self.owner)
+
+    @rule(outcome=st.sampled_from([None, "paid", "cancelled"]))
+    def pay(self, outcome):
+        approving.approve_all(self.project, None, actor=self.owner)
+        with suppress(*REFUSALS):
+            batch = batches.create(self.project, Batch.Method.CSV, actor=self.owner)
+            if outcome:
+                batches.close(batch, outcome, actor=self.owner)
+
+    @invariant()
+    def records_agree(self):
+        check_invariants(self.project)
+        assert self.acknowledged <= set(self.project.answers.values_list("worker__user", "item"))
+
+
+def test_quotas_answers_and_the_ledger_agree_after_every_step():
+    run_state_machine_as_test(Platform, settings=settings(max_examples=10, stateful_step_count=40))
