@@ -77,12 +77,10 @@ class OneAccountView(AdminView):
     @extend_schema(request=AccessSerializer, responses=AccountSerializer)
     def patch(self, request: Request, user_id: int) -> Response:
         """Change an account's role, or disable it."""
-        user, body = (
-            User.objects.get(pk=user_id),
-            validated(AccessSerializer, request, partial=True),
-        )
-        access = {"role": user.role, "active": user.is_active} | body
-        accounts.change_account(user, actor=self.user, **access)
+        user = User.objects.get(pk=user_id)
+        body = validated(AccessSerializer, request, partial=True)
+        role, active = body.get("role", user.role), body.get("active", user.is_active)
+        accounts.change_account(user, role=role, active=active, actor=self.user)
         return self.reply(user, AccountSerializer)
 
     @extend_schema(responses={204: None})

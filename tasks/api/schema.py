@@ -54,7 +54,7 @@ class AutoSchema(openapi.AutoSchema):
     def get_summary(self) -> str:
         return self._paragraphs()[0]
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         return "\n\n".join([*self._paragraphs()[1:], _CALLERS[self.view.rule]])
 
     def get_tags(self) -> list[str]:

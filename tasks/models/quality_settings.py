@@ -38,10 +38,10 @@ class QualitySettings(models.Model):
     link_paid_tests = models.PositiveIntegerField(default=50)
 
     test_qualification = models.ForeignKey(
-        "Qualification", models.SET_NULL, null=True, blank=True, related_name="+"
+        "tasks.Qualification", models.SET_NULL, null=True, blank=True, related_name="+"
     )
     earned_qualification = models.ForeignKey(
-        "Qualification", models.SET_NULL, null=True, blank=True, related_name="+"
+        "tasks.Qualification", models.SET_NULL, null=True, blank=True, related_name="+"
     )
     # Whether it has requirements or lists, so that other projects' claims need not look.
     restricted = models.BooleanField(default=False, editable=False)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from tasks.models import Assignment, Item, JobStatus, ScoreState
 
 JOBS_OVERDUE = timedelta(seconds=60)
-QUEUES = ("live", "fit", "gibbs")
+QUEUES = ("live", "fit", "import", "gibbs")
 
 
 def last_job_age() -> timedelta | None:

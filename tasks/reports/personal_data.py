@@ -1,5 +1,6 @@
 """All that the platform holds about one person, for them to take away."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from tasks.models import BatchLine, ProlificSubmission, Rejection, User, Worker
@@ -50,7 +51,7 @@ def _part(worker: Worker) -> dict[str, Any]:
 
 
 def _pay(worker: Worker) -> dict[str, Any]:
-    entries = worker.ledger.order_by("pk").values(
+    entries: Iterable[Any] = worker.ledger.order_by("pk").values(
         "created_at", "kind", "source", "target", "assignment", "note", "micros"
     )
     rejections = Rejection.objects.filter(assignment__worker=worker)
@@ -58,7 +59,7 @@ def _pay(worker: Worker) -> dict[str, Any]:
     return {
         "currency": worker.project.currency,
         "payout_email": worker.payout_email,
-        "ledger": [{"amount": exact(entry.pop("micros")), **entry} for entry in map(dict, entries)],
+        "ledger": [{"amount": exact(entry.pop("micros")), **entry} for entry in entries],
         "payouts": list(BatchLine.objects.filter(worker=worker).values("batch", "address")),
         "rejections": list(rejections.values("assignment", "reason", "appeal", "reply")),
         "prolific": visits.values("participant", "study", "session", "outcome").first(),

@@ -16,4 +16,4 @@ def find_audit_entries(words: str) -> QuerySet[AuditEntry]:
 
 
 def _in_any(words: str, *fields: str) -> Q:
-    return Q.create([(f"{field}__icontains", words) for field in fields], Q.OR) if words else Q()
+    return Q(*((f"{field}__icontains", words) for field in fields if words), _connector=Q.OR)

@@ -1,5 +1,6 @@
 """Entering from a Prolific study, and going back to it."""
 
+import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -51,7 +52,7 @@ def read_link(project: Project, query: Mapping[str, Any], address: str) -> Arriv
         raise NotAllowed("This project is not taking participants from Prolific yet.")
     ids = {name: query.get(name, "") for name in prolific.PARAMETERS}
     for name, value in ids.items():
-        if not PROLIFIC_ID.regex.match(value):
+        if not re.match(PROLIFIC_ID.regex, value):
             raise InputError(
                 f"Prolific has not filled in this link's {name}. Open the study from its page on "
                 "Prolific, not from a copy of the link."

@@ -5,7 +5,7 @@ from functools import cache
 
 import nh3
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
@@ -80,12 +80,8 @@ def admin_sections(context: template.RequestContext) -> list[dict[str, object]]:
 
 
 def _links(pages: dict[str, str], project: Project) -> dict[str, str]:
-    links = {}
-    for title, name in pages.items():
-        if navigation.KIND_OF_PAGE.get(name, project.kind) != project.kind:
-            continue
-        try:
-            links[title] = reverse(name, args=[project.pk])
-        except NoReverseMatch:  # SCAFFOLD: until every page has landed
-            continue
-    return links
+    return {
+        title: reverse(name, args=[project.pk])
+        for title, name in pages.items()
+        if navigation.KIND_OF_PAGE.get(name, project.kind) == project.kind
+    }

@@ -24,8 +24,8 @@ def pending_hits(project: Project) -> QuerySet[Assignment]:
 def waiting_workers(project: Project) -> list[dict[str, object]]:
     """Each worker with pending HITs: the doubtful first, then by the nearest deadline."""
     doubtful = doubtful_ids(project)
-    rows = pending_hits(project).values("worker", "worker__name", "worker__standing__p_chance")
-    rows = rows.annotate(hits=Count("pk"), micros=Sum("earned"), deadline=Min("approve_by"))
+    workers = pending_hits(project).values("worker", "worker__name", "worker__standing__p_chance")
+    rows = workers.annotate(hits=Count("pk"), micros=Sum("earned"), deadline=Min("approve_by"))
     marked = [{**row, "doubtful": row["worker"] in doubtful} for row in rows.order_by("deadline")]
     return sorted(marked, key=lambda row: not row["doubtful"])
 

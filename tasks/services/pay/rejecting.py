@@ -1,5 +1,7 @@
 """Rejecting a HIT, which only a person does, and the worker's appeal against it."""
 
+from collections.abc import Callable
+
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
@@ -19,7 +21,12 @@ def decide(hit: Assignment, action: str, text: str, *, actor: User) -> None:
     if action not in ACTIONS:
         raise InputError(f"Choose one of: {', '.join(ACTIONS)}.", field="action")
     if action != "approve":
-        {"reject": reject, "overturn": overturn, "uphold": uphold}[action](hit, text, actor=actor)
+        with_reason: dict[str, Callable[..., object]] = {
+            "reject": reject,
+            "overturn": overturn,
+            "uphold": uphold,
+        }
+        with_reason[action](hit, text, actor=actor)
         return
     chosen = Assignment.objects.filter(pk=hit.pk)
     approving.approve(hit.project, chosen, actor=actor)

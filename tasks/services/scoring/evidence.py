@@ -72,7 +72,7 @@ def load(project: Project, item_ids: Collection[int] | None = None, only: Q = AL
     gold = {
         unit_id(item, position): label
         for item, known in items.filter(gold__isnull=False).values_list("pk", "gold")
-        for position, label in enumerate(known)
+        for position, label in enumerate(known or ())
         if label is not None
     }
     rows: dict[int, Row] = {}

@@ -24,7 +24,7 @@ set_password = public(
 )
 
 
-class AccountForm(UserCreationForm):  # type: ignore[type-arg]
+class AccountForm(UserCreationForm):
     class Meta:
         model = User
         fields = ("username",)
