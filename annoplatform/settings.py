@@ -58,6 +58,9 @@ def _database() -> dict[str, Any]:
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
         }
         database["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
+    else:
+        # Only the statements of tasks/services/prepared.py are prepared; the ORM's never are.
+        database.setdefault("OPTIONS", {}).setdefault("prepare_threshold", 1)
     return database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 
 

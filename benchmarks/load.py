@@ -109,7 +109,7 @@ def scale(site: Site) -> None:
         cases["32 workers, adaptive"] = cases["32 workers"]
         for name, workers in cases.items():
             if "adaptive" in name:
-                ok(site.requester.patch(f"projects/{project}/quality/", json={"adaptive": True}))
+                ok(site.requester.patch(f"projects/{project}/", json={"adaptive": True}))
                 wait_until_scored(site.requester, project, 600)
             note = ", who has answered 50,000" if items == LARGE and "alone" in name else ""
             outcome = row(

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annoplatform.errors import InputError
 from tasks.models import Project, Token, User
-from tasks.services import audit_log
+from tasks.services import audit_log, prepared
 
 
 def validate(instance: Model) -> None:
@@ -75,10 +75,15 @@ def issue_token(
 
 
 def find_token(secret: str, *purposes: str) -> Token | None:
-    try:
-        token = Token.objects.select_related("user").get(digest=_digest(secret))
-    except Token.DoesNotExist:
+    rows = prepared.run(
+        f"SELECT {prepared.columns(Token)}, {prepared.columns(User)} FROM tasks_token "
+        "JOIN tasks_user ON tasks_user.id = user_id WHERE digest = %s",
+        [_digest(secret)],
+    )
+    if not rows:
         return None
+    token = prepared.read(Token, rows[0])
+    token.user = prepared.read(User, rows[0], after=Token)
     # A requester can invite a name again, which must not open an account that has since risen.
     if token.purpose == Token.Purpose.INVITATION and token.user.is_requester:
         return None

@@ -20,4 +20,6 @@ def record(
     AuditEntry.objects.create(
         actor=actor, action=action, detail=detail, project=project, subject=subject
     )
-    logger.info("%s (account %s, project %s)", action, actor and actor.pk, project and project.pk)
+    if actor:  # a command prints its own account of what it did
+        where = f" (project {project.pk})" if project else ""
+        logger.info("Account %s: %s%s", actor.pk, action, where)

@@ -9,7 +9,7 @@ from django.utils import timezone
 from tasks.models import Assignment, Item, Worker
 from tasks.models.money import to_micros
 from tasks.reports.pay.commitments import hit_cost
-from tasks.services import composing, eligibility, finishing, locks, quota
+from tasks.services import composing, eligibility, finishing, locks, prepared, quota
 from tasks.services.pay import budget
 
 UNTOUCHED_LAPSE = timedelta(minutes=2)
@@ -30,7 +30,7 @@ def claim(worker: Worker, *, ahead: bool = False) -> Claim | None:
     finishing.expire_overdue(worker=worker)
     for wait in (False, True):
         with transaction.atomic():
-            worker = locks.worker(pk=worker.pk)
+            worker = locks.worker(worker.pk)
             if found := _resume(worker, ahead) or offer(worker, ahead=ahead, wait=wait):
                 return found
     return None
@@ -61,7 +61,7 @@ def offer(worker: Worker, *, ahead: bool, wait: bool = False) -> Claim | None:
         quota.put_back(hit.held)
         return None
     time_limit = timedelta(seconds=project.time_limit_seconds)
-    assignment = Assignment.objects.create(
+    assignment = Assignment(
         project=project,
         worker=worker,
         purpose=hit.purpose,
@@ -73,7 +73,7 @@ def offer(worker: Worker, *, ahead: bool, wait: bool = False) -> Claim | None:
         started_at=None if ahead else now,
         expires_at=now + (min(time_limit, UNTOUCHED_LAPSE) if ahead else time_limit),
     )
-    return Claim(assignment, items, created=True)
+    return Claim(prepared.create(assignment), items, created=True)
 
 
 def begin(assignment: Assignment) -> None:
@@ -82,4 +82,4 @@ def begin(assignment: Assignment) -> None:
         now = timezone.now()
         assignment.started_at = now
         assignment.expires_at = now + timedelta(seconds=assignment.project.time_limit_seconds)
-        assignment.save(update_fields=["started_at", "expires_at"])
+        prepared.save(assignment, "started_at", "expires_at")

@@ -11,7 +11,7 @@ from annoplatform.engine.policies.adaptive import NEWCOMER_WAIT, RANDOM_SHARE
 from tasks.models import Assignment, Item, Worker
 from tasks.models.work import Slot
 from tasks.reports import admission
-from tasks.services import eligibility, onboarding, quota
+from tasks.services import eligibility, onboarding, prepared, quota
 from tasks.services.errors import NotAllowed
 from tasks.services.quality import gold
 
@@ -72,5 +72,6 @@ def _onboarding(worker: Worker, steps: list[str]) -> Hit | None:
 def _wait_for_urgent(worker: Worker) -> timedelta:
     if not worker.project.adaptive or worker.trusted:
         return timedelta(0)
-    share = worker.standing.wait if hasattr(worker, "standing") else NEWCOMER_WAIT
+    judged = prepared.run("SELECT wait FROM tasks_standing WHERE worker_id = %s", [worker.pk])
+    share = judged[0][0] if judged else NEWCOMER_WAIT
     return timedelta(seconds=share * worker.project.head_start_seconds)

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from annoplatform.errors import InputError
 from annoplatform.kinds.base import UnitLabels
 from tasks.models import Answer, Assignment, Declined, Item, Worker
-from tasks.services import locks, onboarding, quota
+from tasks.services import locks, onboarding, prepared, quota
 from tasks.services.pay import earning
 
 
@@ -27,7 +26,7 @@ class Given:
 
 
 def items_by_handle(assignment: Assignment) -> dict[int, Item]:
-    items = Item.objects.in_bulk([slot["item"] for slot in assignment.slots])
+    items = {item.pk: item for item in prepared.by_id(Item, [s["item"] for s in assignment.slots])}
     return {slot["handle"]: items[slot["item"]] for slot in assignment.slots}
 
 
@@ -56,9 +55,7 @@ def finish(
     assignment.n_answered += answered
     assignment.seconds = earning.time_spent(assignment, [each.seconds for each in given])
     earning.earn(worker.project, assignment, answered)
-    assignment.save(
-        update_fields=["status", "finished_at", "drafts", "n_answered", *earning.CHANGED]
-    )
+    prepared.save(assignment, "status", "finished_at", "drafts", "n_answered", *earning.CHANGED)
 
 
 def _settle_work(
@@ -94,8 +91,9 @@ def _settle_onboarding(worker: Worker, assignment: Assignment, given: Sequence[G
 def _store(
     worker: Worker, assignment: Assignment, given: Sequence[Given], held: set[int]
 ) -> list[Answer]:
-    known = Answer.objects.filter(worker=worker, item__in=[each.item.pk for each in given])
-    answered = set(known.values_list("item_id", flat=True))
+    """Returns the answers that are new: a late submit repeats those that its drafts gave."""
+    if not given:
+        return []
     routed = {slot["item"] for slot in assignment.slots if slot.get("routed")}
     answers = [
         Answer(
@@ -112,20 +110,13 @@ def _store(
             instructions_version=assignment.instructions_version,
         )
         for each in given
-        if each.item.pk not in answered
     ]
-    if answers:
-        Answer.objects.bulk_create(answers)
-        n_labels = sum(len(answer.labels) - answer.labels.count(None) for answer in answers)
-        n_gold = sum(a.purpose in (Answer.Purpose.GOLD, Answer.Purpose.TEST) for a in answers)
-        Worker.objects.filter(pk=worker.pk).update(
-            n_answers=F("n_answers") + len(answers),
-            n_labels=F("n_labels") + n_labels,
-            n_gold=F("n_gold") + n_gold,
-        )
-        worker.n_gold += n_gold
-        worker.n_answers += len(answers)
-        worker.n_labels += n_labels
+    new = prepared.insert(answers, ending="ON CONFLICT DO NOTHING RETURNING item_id")
+    answers = [answer for answer in answers if (answer.item_id,) in new]
+    worker.n_answers += len(answers)
+    worker.n_labels += sum(len(answer.labels) - answer.labels.count(None) for answer in answers)
+    worker.n_gold += sum(a.purpose in (Answer.Purpose.GOLD, Answer.Purpose.TEST) for a in answers)
+    prepared.save(worker, "n_answers", "n_labels", "n_gold")
     return answers
 
 
@@ -160,7 +151,7 @@ def expire_overdue(**among: Any) -> int:
     expired = 0
     for assignment_id, worker_id in list(overdue.values_list("pk", "worker_id")):
         with transaction.atomic():
-            worker = locks.worker(pk=worker_id)
+            worker = locks.worker(worker_id)
             if assignment := overdue.filter(pk=assignment_id).first():
                 give_up(worker, assignment, Assignment.Status.EXPIRED)
                 expired += 1

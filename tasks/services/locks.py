@@ -4,18 +4,38 @@ A worker's lock also guards their assignments. SQLite needs none, as it has one 
 """
 
 from collections.abc import Iterable
-from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet
 
-from tasks.models import Item, Project, ScoreState, Worker
+from tasks.models import Item, Project, ScoreState, User, Worker
+from tasks.services import prepared
 
 
-def worker(**lookup: Any) -> Worker:
+def worker(pk: int) -> Worker:
     """Lock one worker, and read their project with them."""
-    workers = Worker.objects.select_for_update(of=["self"], no_key=True)
-    return workers.select_related("project").get(**lookup)
+    return _worker("tasks_worker.id = %s", pk)
+
+
+def holder(user: User, assignment_id: int) -> Worker:
+    """The same for an assignment's worker, who must be this user."""
+    held_by = "SELECT worker_id FROM tasks_assignment WHERE id = %s"
+    return _worker(f"user_id = %s AND tasks_worker.id = ({held_by})", user.pk, assignment_id)
+
+
+def _worker(condition: str, *values: int) -> Worker:
+    assert connection.in_atomic_block, "a lock lasts only as long as its transaction"
+    rows = prepared.run(
+        f"SELECT {prepared.columns(Worker)}, {prepared.columns(Project)} FROM tasks_worker "
+        f"JOIN tasks_project ON tasks_project.id = project_id WHERE {condition} "
+        "FOR NO KEY UPDATE OF tasks_worker",
+        values,
+    )
+    if not rows:
+        raise Worker.DoesNotExist
+    found = prepared.read(Worker, rows[0])
+    found.project = prepared.read(Project, rows[0], after=Worker)
+    return found
 
 
 def workers(ids: Iterable[int]) -> list[Worker]:

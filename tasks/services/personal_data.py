@@ -18,7 +18,7 @@ def erase(user: User, *, actor: User | None, forfeit: bool = False) -> None:
     if user.is_admin or user.projects.exists():
         raise InputError("An admin, or a requester with projects, can be disabled but not erased.")
     for worker_id in user.workers.order_by("pk").values_list("pk", flat=True):
-        worker = locks.worker(pk=worker_id)
+        worker = locks.worker(worker_id)
         if held := worker.assignments.filter(status=Assignment.Status.OPEN).first():
             finishing.give_up(worker, held, Assignment.Status.RETURNED)
     if not forfeit and (owed := balances.unpaid_to(user)):

@@ -158,7 +158,7 @@ def _check_daily_cap(project: Project) -> None:
 @transaction.atomic
 def leave(worker: Worker, reason: str) -> str:
     """End the visit of a worker who gets no HIT for `reason`. Returns its outcome, for good."""
-    worker = locks.worker(pk=worker.pk)
+    worker = locks.worker(worker.pk)
     if worker.assignments.filter(status=Assignment.Status.OPEN).exists():
         raise Conflict("Submit or return your HIT before you go back to Prolific.")
     visit = ProlificSubmission.objects.filter(worker=worker)

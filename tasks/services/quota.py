@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from tasks.models import Answer, Item, Project, Worker
 from tasks.models.files import without_staged
-from tasks.services import locks
+from tasks.services import locks, prepared
 
 REOPENED = 1.0  # the urgency of an item that has lost a hold or an answer
 _URGENT_WINDOW = 200
@@ -28,12 +28,17 @@ _URGENT = f"""
     SELECT id FROM tasks_item i WHERE taken < wanted AND {_RIPE} AND {UNSEEN} AND id IN (
         SELECT id FROM tasks_item WHERE project_id = %(project)s AND taken < wanted AND urgency > 0
         ORDER BY urgency DESC, id LIMIT {_URGENT_WINDOW})
-    ORDER BY urgency DESC, id LIMIT %(count)s
+    ORDER BY urgency DESC, id LIMIT {{count}}
 """
 _SWEEP = f"""
     SELECT id FROM tasks_item i
     WHERE project_id = %(project)s AND taken < wanted AND id > %(after)s AND {_RIPE} AND {UNSEEN}
-    ORDER BY id LIMIT %(count)s
+    ORDER BY id LIMIT {{count}}
+"""
+# It moves up to the first item left for the worker, and so never past one that is merely locked.
+_ADVANCE = f"""
+    UPDATE tasks_worker SET "cursor" = COALESCE(({_SWEEP}) - 1, "cursor")
+    WHERE id = %(worker)s RETURNING "cursor"
 """
 
 
@@ -55,7 +60,8 @@ def hold(
         return _take(_select(_SWEEP, worker, count, ripe, lock=" FOR NO KEY UPDATE OF i"))
     skip = " FOR NO KEY UPDATE OF i SKIP LOCKED"
     ids = _select(_URGENT, worker, count - swept, ripe, lock=skip)
-    if len(ids) < count and _advance_cursor(worker, ripe):
+    if len(ids) < count:
+        [worker.cursor] = _select(_ADVANCE, worker, 1, ripe, after=worker.cursor)
         ids += _select(_SWEEP, worker, count, ripe, after=worker.cursor, lock=skip)
     if len(set(ids)) < count:
         ids += _select(_SWEEP, worker, count, ripe, lock=skip)
@@ -67,38 +73,24 @@ def has_open(worker: Worker) -> bool:
     return bool(_select(_SWEEP, worker, 1, timezone.now()))
 
 
-def _advance_cursor(worker: Worker, ripe: datetime) -> bool:
-    """Move up to the first item left for this worker. It reads past no locked item."""
-    first = _select(_SWEEP, worker, 1, ripe, after=worker.cursor)
-    if first and first[0] - 1 != worker.cursor:
-        worker.cursor = first[0] - 1
-        Worker.objects.filter(pk=worker.pk).update(cursor=worker.cursor)
-    return bool(first)
-
-
 def _select(
     sql: str, worker: Worker, count: int, ripe: datetime, *, after: int = 0, lock: str = ""
 ) -> list[int]:
-    values = {"project": worker.project_id, "worker": worker.pk, "count": count, "after": after}
-    with connection.cursor() as cursor:
-        cursor.execute(
-            sql + lock if connection.features.has_select_for_update else sql,
-            values | {"ripe": connection.ops.adapt_datetimefield_value(ripe)},
-        )
-        return [row[0] for row in cursor.fetchall()]
+    """The count goes into the text, since a plan that is kept must know that it is small."""
+    values = {"project": worker.project_id, "worker": worker.pk, "after": after}
+    moment = {"ripe": connection.ops.adapt_datetimefield_value(ripe)}
+    return [row[0] for row in prepared.run(sql.format(count=count) + lock, values | moment)]
 
 
 def _take(ids: list[int]) -> list[Item]:
     if not ids:
         return []
-    marks = ", ".join(["%s"] * len(ids))
-    return list(
-        Item.objects.raw(
-            f"UPDATE tasks_item SET taken = taken + 1 WHERE id IN ({marks}) AND taken < wanted "
-            "RETURNING id, handle, data, urgency",
-            ids,
-        )
+    rows = prepared.run(
+        f"UPDATE tasks_item SET taken = taken + 1 WHERE id IN ({prepared.marks(ids)}) "
+        f"AND taken < wanted RETURNING {prepared.columns(Item)}",
+        ids,
     )
+    return [prepared.read(Item, row) for row in rows]
 
 
 def put_back(items: Collection[Item]) -> None:
@@ -108,16 +100,24 @@ def put_back(items: Collection[Item]) -> None:
 
 def settle(*, counted: Collection[int], released: Collection[int], other: Collection[int]) -> None:
     """End holds: `counted` got their answer, `released` did not, and `other` were never held."""
-    locks.items([*counted, *released, *other])
-    changed = {"stale": True, "revision": F("revision") + 1}
-    if counted:
-        Item.objects.filter(pk__in=counted).update(collected=F("collected") + 1, **changed)
-    if other:
-        Item.objects.filter(pk__in=other).update(**changed)
-    if released:
-        Item.objects.filter(pk__in=released).update(
-            taken=F("taken") - 1, urgency=Greatest("urgency", REOPENED)
-        )
+    if not (ids := [*counted, *released, *other]):
+        return
+    is_counted, is_released = (f"id IN ({prepared.marks(each)})" for each in (counted, released))
+    prepared.run(
+        f"""
+        UPDATE tasks_item SET
+            collected = collected + CASE WHEN {is_counted} THEN 1 ELSE 0 END,
+            taken = taken - CASE WHEN {is_released} THEN 1 ELSE 0 END,
+            urgency = CASE WHEN {is_released} AND urgency < {REOPENED} THEN {REOPENED}
+                ELSE urgency END,
+            revision = revision + CASE WHEN {is_released} THEN 0 ELSE 1 END,
+            stale = CASE WHEN {is_released} THEN stale ELSE TRUE END
+        WHERE id IN (
+            SELECT id FROM tasks_item WHERE id IN ({prepared.marks(ids)})
+            ORDER BY id FOR NO KEY UPDATE)
+        """,
+        [*counted, *4 * [*released], *ids],
+    )
 
 
 def set_counted(answers: QuerySet[Answer], counted: bool) -> int:

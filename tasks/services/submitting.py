@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from annoplatform.errors import InputError
 from tasks.models import Assignment, ProblemReport, User, Worker
-from tasks.services import claiming, finishing, locks
+from tasks.services import claiming, finishing, locks, prepared
 from tasks.services.claiming import Claim
 from tasks.services.errors import Conflict, NotAllowed
 
@@ -80,7 +80,7 @@ def save_drafts(user: User, assignment_id: int, entries: Sequence[Entry]) -> Ass
             assignment.drafts[str(handle)] = dict(entry)
         else:
             assignment.drafts.pop(str(handle), None)
-    assignment.save(update_fields=["drafts"])
+    prepared.save(assignment, "drafts")
     return assignment
 
 
@@ -104,8 +104,8 @@ def report_problem(user: User, assignment_id: int, handle: int, text: str) -> No
 
 
 def _lock(user: User, assignment_id: int) -> tuple[Worker, Assignment]:
-    worker = locks.worker(user=user, assignments=assignment_id)
-    assignment = Assignment.objects.get(pk=assignment_id)
+    worker = locks.holder(user, assignment_id)
+    [assignment] = prepared.by_id(Assignment, [assignment_id])
     assignment.project = worker.project
     return worker, assignment
 

@@ -93,7 +93,7 @@ def give(worker: Worker, amount: Decimal, note: str, *, key: str, actor: User) -
     note = ledger.required_text(note, "note")
     if (micros := to_micros(amount)) <= 0:
         raise InputError("A bonus is more than nothing.", field="amount")
-    worker = locks.worker(pk=worker.pk)
+    worker = locks.worker(worker.pk)
     if worker.user_id is None:
         raise InputError("This worker has no account here, so cannot be paid.", field="worker")
     entry = ledger.entry(worker, Kind.BONUS, f"bonus:{worker.pk}:{key}", micros, _GIVEN)

@@ -9,7 +9,7 @@ from annoplatform.errors import InputError
 from tasks.models import BudgetUse, Project, Worker
 from tasks.models.money import in_words, rounded_up, to_micros
 from tasks.reports.pay.commitments import committed, study_reward
-from tasks.services import locks
+from tasks.services import locks, prepared
 
 
 def reserve(worker: Worker, micros: int, *, leaving: int = 0) -> bool:
@@ -24,7 +24,7 @@ def reserve(worker: Worker, micros: int, *, leaving: int = 0) -> bool:
         use.at_most = committed(project, adding=(worker, micros + leaving))
     if use.at_most > use.cap:
         return False
-    use.save(update_fields=["at_most"])
+    prepared.save(use, "at_most")
     return True
 
 
@@ -50,7 +50,9 @@ def apply(project: Project) -> None:
 
 
 def _lock(project: Project) -> BudgetUse | None:
-    return next(iter(BudgetUse.objects.filter(project=project.pk).select_for_update()), None)
+    sql = f"SELECT {prepared.columns(BudgetUse)} FROM tasks_budgetuse WHERE project_id = %s"
+    rows = prepared.run(f"{sql} FOR UPDATE", [project.pk])
+    return prepared.read(BudgetUse, rows[0]) if rows else None
 
 
 def _recount(project: Project, use: BudgetUse, opening: str) -> None:

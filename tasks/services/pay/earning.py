@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from tasks.models import Account, Assignment, LedgerEntry, Project
 from tasks.models.money import to_micros
+from tasks.services import prepared
 from tasks.services.errors import Conflict
 from tasks.services.pay import ledger
 
@@ -41,7 +42,8 @@ def earn(project: Project, hit: Assignment, newly_answered: int) -> None:
         hit.pay_state = State.PENDING
     hit.approve_by = hit.approve_by or now + timedelta(hours=project.approve_within_hours)
     key, move = f"hit:{hit.pk}:{hit.n_answered}", (Account.REQUESTER, Account(hit.pay_state))
-    ledger.post([ledger.entry(hit, LedgerEntry.Kind.REWARD, key, micros, move)])
+    if micros:
+        prepared.insert([ledger.entry(hit, LedgerEntry.Kind.REWARD, key, micros, move)])
 
 
 def time_spent(hit: Assignment, answer_seconds: Sequence[float | None]) -> float:

@@ -101,7 +101,7 @@ def uphold(hit: Assignment, reply: str, *, actor: User) -> None:
 
 
 def _lock(hit: Assignment) -> tuple[Worker, Assignment]:
-    worker = locks.worker(pk=hit.worker_id)
+    worker = locks.worker(hit.worker_id)
     return worker, Assignment.objects.select_for_update(no_key=True).get(pk=hit.pk)
 
 

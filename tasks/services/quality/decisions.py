@@ -60,7 +60,7 @@ def decide(worker: Worker, action: str, *, actor: User, note: str = "") -> Worke
     note = note.strip()
     if len(note) > MAX_NOTE_LENGTH or "\0" in note:
         raise InputError(f"A note is text of at most {MAX_NOTE_LENGTH:,} characters.", field="note")
-    worker = locks.worker(pk=worker.pk)
+    worker = locks.worker(worker.pk)
     before = _state(worker)
     kind, notice = ACTIONS[action](worker, note)
     if kind != Kind.MESSAGE and _state(worker) == before:

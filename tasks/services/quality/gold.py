@@ -7,14 +7,13 @@ from collections.abc import Iterable
 from itertools import zip_longest
 
 import numpy as np
-from django.db import connection
 from django.db.models import F, QuerySet
 
 from annoplatform.engine.policies.gold import gold_count, gold_rate, gold_weights
 from annoplatform.kinds.base import UnitLabels
 from tasks.models import Item, Project, Worker
 from tasks.models.projects import new_handle
-from tasks.services import locks, quota
+from tasks.services import locks, prepared, quota
 
 _WINDOW = 100  # candidates read for a HIT, however much gold there is
 _COURSE_POOL = 2_000
@@ -40,20 +39,19 @@ def to_mix_in(worker: Worker, hit_size: int) -> list[Item]:
     project = worker.project
     if not project.gold_rate or worker.trusted:
         return []
-    with connection.cursor() as cursor:
-        values = {"project": project.pk, "worker": worker.pk, "start": new_handle()}
-        cursor.execute(_CANDIDATES, values | {"empty": "{}"})
-        candidates = dict(cursor.fetchall())
+    values = {"project": project.pk, "worker": worker.pk, "start": new_handle(), "empty": "{}"}
+    candidates = dict(prepared.run(_CANDIDATES, values))
     if not candidates:
         return []
     rng = np.random.default_rng(secrets.randbits(64))
-    p_chance = worker.standing.p_chance if hasattr(worker, "standing") else None
+    judged = prepared.run("SELECT p_chance FROM tasks_standing WHERE worker_id = %s", [worker.pk])
+    p_chance = judged[0][0] if judged else None
     rate = gold_rate(project.gold_rate, gold_seen=worker.n_gold, p_chance=p_chance)
     count = min(gold_count(rate, hit_size, rng), len(candidates))
     strata = {text: _stratum(json.loads(text)) for text in set(candidates.values())}
     weights = gold_weights([strata[text] for text in candidates.values()])
     chosen = rng.choice(list(candidates), count, replace=False, p=weights)
-    return list(Item.objects.filter(pk__in=chosen.tolist()).only("handle", "data"))
+    return prepared.by_id(Item, chosen.tolist())
 
 
 def for_training(project: Project) -> list[Item]:

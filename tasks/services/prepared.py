@@ -1,0 +1,133 @@
+"""Statements that every submit runs, at a third of the ORM's cost.
+
+Django composes its SQL anew for each call, and Postgres plans it anew. Here both are done once.
+Write Postgres's SQL with `%s` or `%(name)s` for values; on SQLite, row locks are left out.
+"""
+
+import re
+import time
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import psycopg
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Model
+
+Row = TypeVar("Row", bound=Model)
+Values = Sequence[Any] | Mapping[str, Any]
+
+# A plan that scans a table suits it only while it is tiny, which a busy project's is not for long.
+_PLAN_LIFE = 5.0  # seconds
+_ROW_LOCK = re.compile(r"FOR (NO KEY )?UPDATE( OF \w+)?( SKIP LOCKED)?")
+_planned_at: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
+
+
+def run(sql: str, values: Values) -> list[Any]:
+    """Return the statement's rows, if it has any."""
+    database = connections[DEFAULT_DB_ALIAS]
+    cursor = database.cursor()
+    if database.vendor == "postgresql":
+        cursor.cursor = _binding_cursor(database)
+    else:
+        sql = _without_locks(sql)
+    with cursor:
+        cursor.execute(sql, values)
+        with database.wrap_database_errors:
+            return cursor.cursor.fetchall() if _has_rows(sql) else []
+
+
+def _binding_cursor(database: Any) -> psycopg.Cursor[Any]:
+    """Django's cursor writes the values into the text, which leaves nothing to prepare."""
+    now, raw = time.monotonic(), database.connection
+    if now - _planned_at.setdefault(raw, now) > _PLAN_LIFE:
+        with database.wrap_database_errors:
+            raw.execute("DISCARD PLANS")
+        _planned_at[raw] = now
+    return psycopg.Cursor(raw)
+
+
+@lru_cache(1_000)
+def _without_locks(sql: str) -> str:
+    return _ROW_LOCK.sub("", sql)
+
+
+def _has_rows(sql: str) -> bool:
+    return sql.lstrip().startswith("SELECT") or "RETURNING" in sql
+
+
+def marks(values: Collection[Any]) -> str:
+    """Placeholders for `IN (…)`."""
+    return ", ".join(["%s"] * len(values)) or "NULL"
+
+
+@cache
+def columns(model: type[Model]) -> str:
+    """What to select for `read`."""
+    meta = model._meta
+    return ", ".join(f'{meta.db_table}."{field.column}"' for field in meta.concrete_fields)
+
+
+def read(model: type[Row], row: Sequence[Any], *, after: type[Model] | None = None) -> Row:
+    """Make an instance from its `columns`, which are the row's first or follow another's."""
+    database, (names, converters) = connections[DEFAULT_DB_ALIAS], _layout(model)
+    start = len(_layout(after)[0]) if after else 0
+    values = list(row[start : start + len(names)])
+    for at, convert, column in converters:
+        values[at] = convert(values[at], column, database)
+    return model.from_db(DEFAULT_DB_ALIAS, names, values)
+
+
+def by_id(model: type[Row], ids: Sequence[int]) -> list[Row]:
+    sql = f"SELECT {columns(model)} FROM {model._meta.db_table} WHERE id IN ({marks(ids)})"
+    return [read(model, row) for row in run(sql, ids)] if ids else []
+
+
+@cache
+def _layout(model: type[Model]) -> tuple[list[str], list[tuple[int, Any, Any]]]:
+    database, meta, converters = connections[DEFAULT_DB_ALIAS], model._meta, []
+    for at, field in enumerate(meta.concrete_fields):
+        column = field.get_col(meta.db_table)
+        steps = database.ops.get_db_converters(column) + column.get_db_converters(database)
+        converters += [(at, convert, column) for convert in steps]
+    return [field.attname for field in meta.concrete_fields], converters
+
+
+def insert(rows: Sequence[Model], *, ending: str = "") -> list[Any]:
+    """Add instances of one model. `ending` may say what to return, or to do on a conflict."""
+    opening, fields = _insertion(type(rows[0]))
+    tuples = ", ".join([f"({marks(fields)})"] * len(rows))
+    return run(f"{opening} {tuples} {ending}", _stored(rows, fields))
+
+
+def create(row: Row) -> Row:
+    [(row.pk,)] = insert([row], ending="RETURNING id")
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
+
+
+@cache
+def _insertion(model: type[Model]) -> tuple[str, list[Any]]:
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    names = ", ".join(f'"{field.column}"' for field in fields)
+    return f"INSERT INTO {model._meta.db_table} ({names}) VALUES", fields
+
+
+def save(row: Model, *names: str) -> None:
+    sql, fields = _update(type(row), names)
+    run(sql, [*_stored([row], fields), row.pk])
+
+
+@cache
+def _update(model: type[Model], names: tuple[str, ...]) -> tuple[str, list[Any]]:
+    meta = model._meta
+    fields = [field for field in meta.concrete_fields if field.name in names]
+    assert len(fields) == len(names), names
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    return f"UPDATE {meta.db_table} SET {changes} WHERE {meta.pk.column} = %s", fields
+
+
+def _stored(rows: Sequence[Model], fields: Sequence[Any]) -> list[Any]:
+    database = connections[DEFAULT_DB_ALIAS]
+    return [f.get_db_prep_save(getattr(row, f.attname), database) for row in rows for f in fields]
