@@ -4,7 +4,7 @@ export default function (ui) {
   let frame, draft;
 
   addEventListener("message", ({ source, data }) => {
-    if (!frame || source !== frame.contentWindow) return;
+    if (!source || source !== frame?.contentWindow) return;
     if (data?.type === "ready") source.postMessage({ type: "restore", fields: draft }, "*");
     if (data?.type === "touched") ui.touch();
     if (!data?.fields || typeof data.fields !== "object") return;

@@ -11,7 +11,6 @@ def test_a_participant_comes_from_prolific_works_and_is_sent_back(open_page, liv
         page.get_by_role("button", name="Accept HIT").click()
         expect(page.get_by_role("button", name="Return", exact=True)).to_be_visible()
         page.get_by_role("button", name="yes").click()
-        page.get_by_role("button", name="Submit HIT").click()
         expect(page.get_by_text("You have earned $0.10")).to_be_visible()
         page.get_by_role("button", name="Back to Prolific").click()
         page.wait_for_url(f"{prolific.url}/submissions/complete?cc=DONE1")

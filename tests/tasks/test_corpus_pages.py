@@ -109,7 +109,7 @@ def test_erasing_an_author_takes_their_name_out_of_audits():
     post(project, "audit", min_count=5)
     running.finish_waiting()
     assert "Ada" in get(project, "audit").text
-    personal_data.erase(worker.user, actor=None)
+    personal_data.erase(worker.user, actor=None, forfeit=True)
     assert "Ada" not in get(project, "audit").text
 
 

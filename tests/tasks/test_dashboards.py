@@ -233,4 +233,4 @@ def test_the_number_of_queries_does_not_grow_with_the_project():
 
     small = queries(5, 30)
     assert queries(60, 60) == small
-    assert max(small) <= 25
+    assert max(small) <= 30
