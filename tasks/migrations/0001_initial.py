@@ -21,7 +21,131 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Assignment",
+            name="User",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                (
+                    "last_login",
+                    models.DateTimeField(blank=True, null=True, verbose_name="last login"),
+                ),
+                (
+                    "is_superuser",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Designates that this user has all permissions without explicitly assigning them.",
+                        verbose_name="superuser status",
+                    ),
+                ),
+                (
+                    "username",
+                    models.CharField(
+                        error_messages={"unique": "A user with that username already exists."},
+                        help_text="Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only.",
+                        max_length=150,
+                        unique=True,
+                        validators=[django.contrib.auth.validators.UnicodeUsernameValidator()],
+                        verbose_name="username",
+                    ),
+                ),
+                (
+                    "first_name",
+                    models.CharField(blank=True, max_length=150, verbose_name="first name"),
+                ),
+                (
+                    "last_name",
+                    models.CharField(blank=True, max_length=150, verbose_name="last name"),
+                ),
+                (
+                    "email",
+                    models.EmailField(blank=True, max_length=254, verbose_name="email address"),
+                ),
+                (
+                    "is_staff",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Designates whether the user can log into this admin site.",
+                        verbose_name="staff status",
+                    ),
+                ),
+                (
+                    "is_active",
+                    models.BooleanField(
+                        default=True,
+                        help_text="Designates whether this user should be treated as active. Unselect this instead of deleting accounts.",
+                        verbose_name="active",
+                    ),
+                ),
+                (
+                    "date_joined",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, verbose_name="date joined"
+                    ),
+                ),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("admin", "Admin"),
+                            ("requester", "Requester"),
+                            ("worker", "Worker"),
+                        ],
+                        default="worker",
+                        max_length=16,
+                    ),
+                ),
+                ("display_name", models.CharField(blank=True, max_length=200)),
+                (
+                    "invited_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="invitees",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "groups",
+                    models.ManyToManyField(
+                        blank=True,
+                        help_text="The groups this user belongs to. A user will get all permissions granted to each of their groups.",
+                        related_name="user_set",
+                        related_query_name="user",
+                        to="auth.group",
+                        verbose_name="groups",
+                    ),
+                ),
+                (
+                    "user_permissions",
+                    models.ManyToManyField(
+                        blank=True,
+                        help_text="Specific permissions for this user.",
+                        related_name="user_set",
+                        related_query_name="user",
+                        to="auth.permission",
+                        verbose_name="user permissions",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("invited_by", "display_name"), name="one_invitee_a_name"
+                    )
+                ],
+            },
+            managers=[
+                ("objects", django.contrib.auth.models.UserManager()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="KeptReply",
             fields=[
                 (
                     "id",
@@ -30,56 +154,66 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "pay_state",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("pending", "Pending"),
-                            ("approved", "Approved"),
-                            ("rejected", "Rejected"),
-                        ],
-                        max_length=16,
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                ("earned", models.BigIntegerField(default=0)),
-                ("approve_by", models.DateTimeField(blank=True, null=True)),
-                ("approved_at", models.DateTimeField(blank=True, null=True)),
-                ("bonus_offered", models.BigIntegerField(default=0)),
-                ("bonus_open", models.BigIntegerField(default=0)),
-                ("bonus_earned", models.BigIntegerField(default=0)),
-                ("seconds", models.FloatField(default=0)),
-                ("reading_seconds", models.FloatField(default=0)),
+                ("key_digest", models.CharField(max_length=64, unique=True)),
+                ("request_digest", models.CharField(max_length=64)),
+                ("sealed", models.TextField(blank=True)),
                 (
-                    "purpose",
-                    models.CharField(
-                        choices=[("work", "Work"), ("training", "Training"), ("test", "Test")],
-                        default="work",
-                        max_length=16,
-                    ),
+                    "created_at",
+                    models.DateTimeField(db_index=True, default=django.utils.timezone.now),
                 ),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("open", "Open"),
-                            ("submitted", "Submitted"),
-                            ("returned", "Returned"),
-                            ("expired", "Expired"),
-                        ],
-                        default="open",
-                        max_length=16,
-                    ),
-                ),
-                ("slots", models.JSONField()),
-                ("drafts", models.JSONField(blank=True, default=dict)),
-                ("n_answered", models.PositiveSmallIntegerField(default=0)),
-                ("reward", models.DecimalField(decimal_places=4, max_digits=10)),
-                ("instructions_version", models.PositiveIntegerField()),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("started_at", models.DateTimeField(blank=True, null=True)),
-                ("expires_at", models.DateTimeField()),
-                ("finished_at", models.DateTimeField(blank=True, null=True)),
             ],
+        ),
+        migrations.CreateModel(
+            name="Lease",
+            fields=[
+                ("name", models.CharField(max_length=100, primary_key=True, serialize=False)),
+                ("holder", models.CharField(max_length=32)),
+                ("expires_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="JobStatus",
+            fields=[
+                ("name", models.CharField(max_length=100, primary_key=True, serialize=False)),
+                ("finished_at", models.DateTimeField()),
+                ("seconds", models.FloatField()),
+                ("error", models.TextField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Qualification",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="qualifications",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+            ],
+            options={
+                "ordering": ["name"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("owner", "name"), name="one_qualification_a_name"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Project",
@@ -329,7 +463,35 @@ class Migration(migrations.Migration):
                 ("link_joins_a_day", models.PositiveIntegerField(default=500)),
                 ("link_joins_an_address", models.PositiveIntegerField(default=30)),
                 ("link_paid_tests", models.PositiveIntegerField(default=50)),
+                (
+                    "test_qualification",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="tasks.qualification",
+                    ),
+                ),
+                (
+                    "earned_qualification",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="tasks.qualification",
+                    ),
+                ),
                 ("restricted", models.BooleanField(default=False, editable=False)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="projects",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 ("name", models.CharField(max_length=200)),
                 ("kind", models.CharField(max_length=32)),
                 ("config", models.JSONField(blank=True, default=dict)),
@@ -429,8 +591,83 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("published_at", models.DateTimeField(blank=True, null=True)),
             ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="uploads",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="uploads",
+                        to="tasks.project",
+                    ),
+                ),
+                ("makes_project", models.BooleanField(default=False)),
+                (
+                    "content",
+                    models.CharField(
+                        choices=[
+                            ("items", "Items"),
+                            ("labels", "Labels"),
+                            ("gold", "Gold"),
+                            ("predictions", "Predictions"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("name", models.CharField(max_length=255)),
+                ("size", models.PositiveBigIntegerField()),
+                ("options", models.JSONField(default=dict)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("preview", "Not imported yet"),
+                            ("waiting", "Waiting"),
+                            ("checking", "Checking"),
+                            ("storing", "Storing"),
+                            ("finishing", "Finishing"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="preview",
+                        max_length=16,
+                    ),
+                ),
+                ("percent", models.PositiveSmallIntegerField(default=0)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("run_after", models.DateTimeField(default=django.utils.timezone.now)),
+                ("added", models.JSONField(default=dict)),
+                ("notes", models.JSONField(default=list)),
+                ("error", models.TextField(blank=True)),
+                ("error_field", models.CharField(blank=True, max_length=100)),
+                ("problems", models.JSONField(default=list)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
             options={
-                "abstract": False,
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("status__in", ["done", "failed"]), _negated=True),
+                        fields=["status"],
+                        name="uploads_unfinished",
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
@@ -442,10 +679,31 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="items",
+                        to="tasks.project",
+                    ),
+                ),
                 ("name", models.CharField(max_length=500)),
                 ("data", models.JSONField()),
                 ("handle", models.BigIntegerField(default=tasks.models.projects.new_handle)),
                 ("gold", models.JSONField(blank=True, null=True)),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="tasks.upload",
+                    ),
+                ),
                 ("wanted", models.PositiveSmallIntegerField()),
                 ("taken", models.PositiveSmallIntegerField(default=0)),
                 ("collected", models.PositiveSmallIntegerField(default=0)),
@@ -456,22 +714,111 @@ class Migration(migrations.Migration):
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("stale", models.BooleanField(default=False)),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["project", "id"], name="items_in_order"),
+                    models.Index(
+                        condition=models.Q(("taken__lt", models.F("wanted"))),
+                        fields=["project", "id"],
+                        name="open_items",
+                    ),
+                    models.Index(
+                        condition=models.Q(("taken__lt", models.F("wanted")), ("urgency__gt", 0)),
+                        fields=["project", "-urgency", "id"],
+                        name="urgent_items",
+                    ),
+                    models.Index(
+                        condition=models.Q(("gold__isnull", False)),
+                        fields=["project", "handle"],
+                        name="gold_items",
+                    ),
+                    models.Index(
+                        condition=models.Q(("stale", True)), fields=["project"], name="stale_items"
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("project", "name"), name="one_item_a_name"),
+                    models.CheckConstraint(
+                        condition=models.Q(("collected__lte", models.F("taken"))),
+                        name="collected_is_taken",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
-            name="JobStatus",
+            name="UploadChunk",
             fields=[
-                ("name", models.CharField(max_length=100, primary_key=True, serialize=False)),
-                ("finished_at", models.DateTimeField()),
-                ("seconds", models.FloatField()),
-                ("error", models.TextField(blank=True)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="chunks",
+                        to="tasks.upload",
+                    ),
+                ),
+                ("content", models.BinaryField()),
             ],
         ),
         migrations.CreateModel(
-            name="Lease",
+            name="PosteriorDraws",
             fields=[
-                ("name", models.CharField(max_length=100, primary_key=True, serialize=False)),
-                ("holder", models.CharField(max_length=32)),
-                ("expires_at", models.DateTimeField()),
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="tasks.project",
+                    ),
+                ),
+                ("content", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Token",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tokens",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[("api", "Api"), ("invitation", "Invitation")],
+                        default="api",
+                        max_length=16,
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=200)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="tasks.project",
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("revoked_at", models.DateTimeField(blank=True, null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -481,6 +828,25 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="workers",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="workers",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
                 ("name", models.CharField(max_length=200)),
@@ -529,9 +895,15 @@ class Migration(migrations.Migration):
                 ("joined_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("consented_at", models.DateTimeField(blank=True, null=True)),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("project", "name"), name="one_worker_a_name"),
+                    models.UniqueConstraint(fields=("project", "user"), name="one_worker_a_user"),
+                ],
+            },
         ),
         migrations.CreateModel(
-            name="User",
+            name="Assignment",
             fields=[
                 (
                     "id",
@@ -539,236 +911,47 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("password", models.CharField(max_length=128, verbose_name="password")),
                 (
-                    "last_login",
-                    models.DateTimeField(blank=True, null=True, verbose_name="last login"),
-                ),
-                (
-                    "is_superuser",
-                    models.BooleanField(
-                        default=False,
-                        help_text="Designates that this user has all permissions without explicitly assigning them.",
-                        verbose_name="superuser status",
-                    ),
-                ),
-                (
-                    "username",
+                    "pay_state",
                     models.CharField(
-                        error_messages={"unique": "A user with that username already exists."},
-                        help_text="Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only.",
-                        max_length=150,
-                        unique=True,
-                        validators=[django.contrib.auth.validators.UnicodeUsernameValidator()],
-                        verbose_name="username",
-                    ),
-                ),
-                (
-                    "first_name",
-                    models.CharField(blank=True, max_length=150, verbose_name="first name"),
-                ),
-                (
-                    "last_name",
-                    models.CharField(blank=True, max_length=150, verbose_name="last name"),
-                ),
-                (
-                    "email",
-                    models.EmailField(blank=True, max_length=254, verbose_name="email address"),
-                ),
-                (
-                    "is_staff",
-                    models.BooleanField(
-                        default=False,
-                        help_text="Designates whether the user can log into this admin site.",
-                        verbose_name="staff status",
-                    ),
-                ),
-                (
-                    "is_active",
-                    models.BooleanField(
-                        default=True,
-                        help_text="Designates whether this user should be treated as active. Unselect this instead of deleting accounts.",
-                        verbose_name="active",
-                    ),
-                ),
-                (
-                    "date_joined",
-                    models.DateTimeField(
-                        default=django.utils.timezone.now, verbose_name="date joined"
-                    ),
-                ),
-                (
-                    "role",
-                    models.CharField(
+                        blank=True,
                         choices=[
-                            ("admin", "Admin"),
-                            ("requester", "Requester"),
-                            ("worker", "Worker"),
+                            ("pending", "Pending"),
+                            ("approved", "Approved"),
+                            ("rejected", "Rejected"),
                         ],
-                        default="worker",
                         max_length=16,
                     ),
                 ),
-                ("display_name", models.CharField(blank=True, max_length=200)),
+                ("earned", models.BigIntegerField(default=0)),
+                ("approve_by", models.DateTimeField(blank=True, null=True)),
+                ("approved_at", models.DateTimeField(blank=True, null=True)),
+                ("bonus_offered", models.BigIntegerField(default=0)),
+                ("bonus_open", models.BigIntegerField(default=0)),
+                ("bonus_earned", models.BigIntegerField(default=0)),
+                ("seconds", models.FloatField(default=0)),
+                ("reading_seconds", models.FloatField(default=0)),
                 (
-                    "groups",
-                    models.ManyToManyField(
-                        blank=True,
-                        help_text="The groups this user belongs to. A user will get all permissions granted to each of their groups.",
-                        related_name="user_set",
-                        related_query_name="user",
-                        to="auth.group",
-                        verbose_name="groups",
-                    ),
-                ),
-                (
-                    "invited_by",
+                    "project",
                     models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="invitees",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "user_permissions",
-                    models.ManyToManyField(
-                        blank=True,
-                        help_text="Specific permissions for this user.",
-                        related_name="user_set",
-                        related_query_name="user",
-                        to="auth.permission",
-                        verbose_name="user permissions",
-                    ),
-                ),
-            ],
-            managers=[
-                ("objects", django.contrib.auth.models.UserManager()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Rejection",
-            fields=[
-                (
-                    "assignment",
-                    models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="rejection",
-                        serialize=False,
-                        to="tasks.assignment",
-                    ),
-                ),
-                ("reason", models.TextField()),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("appeal", models.TextField(blank=True)),
-                ("appealed_at", models.DateTimeField(blank=True, null=True)),
-                ("reply", models.TextField(blank=True)),
-                ("answered_at", models.DateTimeField(blank=True, null=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="BudgetUse",
-            fields=[
-                (
-                    "project",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
+                        related_name="assignments",
                         to="tasks.project",
                     ),
                 ),
-                ("cap", models.BigIntegerField()),
-                ("at_most", models.BigIntegerField()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="ModelComparison",
-            fields=[
                 (
-                    "project",
-                    models.OneToOneField(
+                    "worker",
+                    models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="model_comparison",
-                        serialize=False,
-                        to="tasks.project",
-                    ),
-                ),
-                ("requested", models.BooleanField(default=True)),
-                ("ranking", models.JSONField(default=list)),
-                ("error", models.TextField(blank=True)),
-                ("finished_at", models.DateTimeField(null=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="PosteriorDraws",
-            fields=[
-                (
-                    "project",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to="tasks.project",
-                    ),
-                ),
-                ("content", models.BinaryField()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="ScoreState",
-            fields=[
-                (
-                    "project",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="scoring",
-                        serialize=False,
-                        to="tasks.project",
-                    ),
-                ),
-                ("changes", models.PositiveBigIntegerField(default=0)),
-                ("fitted_changes", models.PositiveBigIntegerField(default=0)),
-                ("sampled_changes", models.PositiveBigIntegerField(default=0)),
-                ("refit_after", models.DateTimeField(default=django.utils.timezone.now)),
-                ("sample_after", models.DateTimeField(default=django.utils.timezone.now)),
-                ("sample_requested", models.BooleanField(default=False)),
-                ("parameters", models.BinaryField(null=True)),
-                ("error", models.TextField(blank=True)),
-            ],
-        ),
-        migrations.AddField(
-            model_name="project",
-            name="owner",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="projects",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.CreateModel(
-            name="Batch",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                        related_name="assignments",
+                        to="tasks.worker",
                     ),
                 ),
                 (
-                    "method",
+                    "purpose",
                     models.CharField(
-                        choices=[
-                            ("csv", "Plain CSV"),
-                            ("paypal", "PayPal Payouts"),
-                            ("prolific", "Prolific"),
-                        ],
+                        choices=[("work", "Work"), ("training", "Training"), ("test", "Test")],
+                        default="work",
                         max_length=16,
                     ),
                 ),
@@ -776,25 +959,322 @@ class Migration(migrations.Migration):
                     "status",
                     models.CharField(
                         choices=[
-                            ("exported", "Exported"),
-                            ("paid", "Paid"),
-                            ("cancelled", "Cancelled"),
+                            ("open", "Open"),
+                            ("submitted", "Submitted"),
+                            ("returned", "Returned"),
+                            ("expired", "Expired"),
                         ],
-                        default="exported",
+                        default="open",
                         max_length=16,
                     ),
                 ),
+                ("slots", models.JSONField()),
+                ("drafts", models.JSONField(blank=True, default=dict)),
+                ("n_answered", models.PositiveSmallIntegerField(default=0)),
+                ("reward", models.DecimalField(decimal_places=4, max_digits=10)),
+                ("instructions_version", models.PositiveIntegerField()),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("closed_at", models.DateTimeField(blank=True, null=True)),
+                ("started_at", models.DateTimeField(blank=True, null=True)),
+                ("expires_at", models.DateTimeField()),
+                ("finished_at", models.DateTimeField(blank=True, null=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("status", "open")),
+                        fields=["expires_at"],
+                        name="open_by_deadline",
+                    ),
+                    models.Index(
+                        condition=models.Q(("pay_state", "pending")),
+                        fields=["project"],
+                        name="pending_hits",
+                    ),
+                    models.Index(
+                        condition=models.Q(("bonus_open__gt", 0), ("pay_state", "approved")),
+                        fields=["project"],
+                        name="open_bonuses",
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("status", "open")),
+                        fields=("worker",),
+                        name="one_open_assignment",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Answer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
                 (
                     "project",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="batches",
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answers",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answers",
+                        to="tasks.item",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answers",
+                        to="tasks.worker",
+                    ),
+                ),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answers",
+                        to="tasks.assignment",
+                    ),
+                ),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("work", "Work"),
+                            ("gold", "Gold"),
+                            ("surplus", "Surplus"),
+                            ("test", "Test"),
+                            ("uploaded", "Uploaded"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="tasks.upload",
+                    ),
+                ),
+                ("repeat", models.PositiveIntegerField(default=0)),
+                ("value", models.JSONField()),
+                ("labels", models.JSONField()),
+                ("routed", models.BooleanField(db_default=False, default=False)),
+                ("counted", models.BooleanField(default=False)),
+                ("rejected", models.BooleanField(default=False)),
+                ("seconds", models.FloatField(blank=True, null=True)),
+                ("instructions_version", models.PositiveIntegerField(blank=True, null=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("worker", "item", "repeat"), name="one_answer_an_item"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("repeat", 0), ("purpose", "uploaded"), _connector="OR"),
+                        name="only_uploads_repeat",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Declined",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="declined",
+                        to="tasks.worker",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="declined",
+                        to="tasks.item",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("worker", "item"), name="declined_once")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ProblemReport",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="problem_reports",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="problem_reports",
+                        to="tasks.item",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="problem_reports",
+                        to="tasks.worker",
+                    ),
+                ),
+                ("text", models.TextField(max_length=2000)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("resolved_at", models.DateTimeField(blank=True, null=True)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("worker", "item"), name="reported_once")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="MediaFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="media",
+                        to="tasks.project",
+                    ),
+                ),
+                ("name", models.CharField(max_length=500)),
+                ("base_name", models.CharField(max_length=500)),
+                ("digest", models.CharField(max_length=64)),
+                ("size", models.PositiveBigIntegerField()),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["project", "base_name"], name="media_by_base_name")
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("project", "name"), name="one_file_a_name")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Verification",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "writing",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="verification",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "judging",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="verifies",
                         to="tasks.project",
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="WrittenText",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="texts",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "answer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="texts",
+                        to="tasks.answer",
+                    ),
+                ),
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="written",
+                        to="tasks.item",
+                    ),
+                ),
+                ("field", models.TextField()),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("pasted", models.PositiveIntegerField(default=0)),
+                ("repeats_prompt", models.BooleanField(default=False)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["project", "fingerprint"], name="texts_by_fingerprint")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="AuditEntry",
@@ -805,20 +1285,8 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("action", models.CharField(max_length=64)),
-                ("detail", models.TextField(blank=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "actor",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "subject",
                     models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.SET_NULL,
@@ -835,70 +1303,8 @@ class Migration(migrations.Migration):
                         to="tasks.project",
                     ),
                 ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="assignment",
-            name="project",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="assignments",
-                to="tasks.project",
-            ),
-        ),
-        migrations.CreateModel(
-            name="Analysis",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
                 (
                     "subject",
-                    models.CharField(
-                        choices=[
-                            ("evaluation", "Evaluation"),
-                            ("audit", "Audit"),
-                            ("versions", "Versions"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("options", models.JSONField()),
-                ("first_file", models.BinaryField(null=True)),
-                ("second_file", models.BinaryField(null=True)),
-                ("attempts", models.PositiveSmallIntegerField(default=0)),
-                ("result", models.JSONField(null=True)),
-                ("error", models.TextField(blank=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("finished_at", models.DateTimeField(null=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="analyses",
-                        to="tasks.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="InstructionVersion",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("question", models.TextField(blank=True)),
-                ("instructions", models.TextField(blank=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "actor",
                     models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.SET_NULL,
@@ -906,289 +1312,9 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="instruction_versions",
-                        to="tasks.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="ItemScore",
-            fields=[
-                (
-                    "item",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="score",
-                        serialize=False,
-                        to="tasks.item",
-                    ),
-                ),
-                ("label", models.TextField()),
-                ("confidence", models.FloatField()),
-                ("n_labels", models.PositiveIntegerField()),
-                ("difficulty", models.FloatField(null=True)),
-                ("units", models.JSONField()),
-                ("details", models.JSONField(default=dict)),
-                ("revision", models.PositiveIntegerField()),
-                ("fingerprint", models.BigIntegerField()),
-                ("ruled", models.BooleanField(db_default=False, default=False)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Ruling",
-            fields=[
-                (
-                    "item",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="ruling",
-                        serialize=False,
-                        to="tasks.item",
-                    ),
-                ),
-                (
-                    "outcome",
-                    models.CharField(
-                        choices=[("fixed", "Fixed"), ("ambiguous", "Ambiguous")], max_length=16
-                    ),
-                ),
-                ("labels", models.JSONField(null=True)),
-                ("note", models.TextField(blank=True)),
-                ("example", models.TextField(blank=True)),
-                ("replaced", models.JSONField()),
+                ("action", models.CharField(max_length=64)),
+                ("detail", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-            ],
-        ),
-        migrations.AddField(
-            model_name="item",
-            name="project",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="items",
-                to="tasks.project",
-            ),
-        ),
-        migrations.CreateModel(
-            name="KeptReply",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("key_digest", models.CharField(max_length=64, unique=True)),
-                ("request_digest", models.CharField(max_length=64)),
-                ("sealed", models.TextField(blank=True)),
-                (
-                    "created_at",
-                    models.DateTimeField(db_index=True, default=django.utils.timezone.now),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="ListedName",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("allowed", models.BooleanField()),
-                ("name", models.CharField(max_length=200)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="listed",
-                        to="tasks.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="MediaFile",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=500)),
-                ("base_name", models.CharField(max_length=500)),
-                ("digest", models.CharField(max_length=64)),
-                ("size", models.PositiveBigIntegerField()),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="media",
-                        to="tasks.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="ProlificSubmission",
-            fields=[
-                (
-                    "worker",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="prolific",
-                        serialize=False,
-                        to="tasks.worker",
-                    ),
-                ),
-                ("participant", models.CharField(db_index=True, max_length=64)),
-                ("study", models.CharField(max_length=64)),
-                ("session", models.CharField(max_length=64)),
-                ("signed", models.BooleanField()),
-                (
-                    "outcome",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("finished", "Finished"),
-                            ("screened_out", "Screened Out"),
-                            ("no_work", "No Work"),
-                            ("abandoned", "Abandoned"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Standing",
-            fields=[
-                (
-                    "worker",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="standing",
-                        serialize=False,
-                        to="tasks.worker",
-                    ),
-                ),
-                ("verdict", models.CharField(max_length=16)),
-                ("p_chance", models.FloatField()),
-                ("information", models.FloatField()),
-                ("wait", models.FloatField()),
-                ("stop_proposed", models.BooleanField()),
-                ("evidence", models.JSONField()),
-                ("feedback", models.JSONField()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="WorkerScore",
-            fields=[
-                (
-                    "worker",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="score",
-                        serialize=False,
-                        to="tasks.worker",
-                    ),
-                ),
-                ("n_labels", models.PositiveBigIntegerField()),
-                ("accuracy", models.FloatField()),
-                ("accuracy_low", models.FloatField()),
-                ("accuracy_high", models.FloatField()),
-                ("sensitivity", models.FloatField(null=True)),
-                ("sensitivity_low", models.FloatField(null=True)),
-                ("sensitivity_high", models.FloatField(null=True)),
-                ("specificity", models.FloatField(null=True)),
-                ("specificity_low", models.FloatField(null=True)),
-                ("specificity_high", models.FloatField(null=True)),
-                ("p_spammer", models.FloatField()),
-                ("confusion", models.JSONField(null=True)),
-                ("seconds", models.FloatField(null=True)),
-                ("details", models.JSONField(default=dict)),
-            ],
-        ),
-        migrations.AddField(
-            model_name="worker",
-            name="project",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="workers",
-                to="tasks.project",
-            ),
-        ),
-        migrations.AddField(
-            model_name="worker",
-            name="user",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="workers",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.CreateModel(
-            name="ProblemReport",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("text", models.TextField(max_length=2000)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("resolved_at", models.DateTimeField(blank=True, null=True)),
-                (
-                    "item",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="problem_reports",
-                        to="tasks.item",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="problem_reports",
-                        to="tasks.project",
-                    ),
-                ),
-                (
-                    "worker",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="problem_reports",
-                        to="tasks.worker",
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -1198,6 +1324,31 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="ledger",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="ledger",
+                        to="tasks.worker",
+                    ),
+                ),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="ledger",
+                        to="tasks.assignment",
                     ),
                 ),
                 ("key", models.CharField(max_length=100)),
@@ -1250,35 +1401,84 @@ class Migration(migrations.Migration):
                 ("micros", models.BigIntegerField()),
                 ("note", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("assignment__isnull", True)),
+                        fields=["project"],
+                        name="entries_outside_hits",
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("key",), name="one_entry_a_key"),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("micros__gt", 0),
+                            models.Q(("source", models.F("target")), _negated=True),
+                        ),
+                        name="entries_move_money",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="BudgetUse",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="tasks.project",
+                    ),
+                ),
+                ("cap", models.BigIntegerField()),
+                ("at_most", models.BigIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Rejection",
+            fields=[
                 (
                     "assignment",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="ledger",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="rejection",
+                        serialize=False,
                         to="tasks.assignment",
                     ),
                 ),
                 (
                     "project",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="ledger",
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="rejections",
                         to="tasks.project",
                     ),
                 ),
                 (
-                    "worker",
+                    "actor",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="ledger",
-                        to="tasks.worker",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
+                ("reason", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("appeal", models.TextField(blank=True)),
+                ("appealed_at", models.DateTimeField(blank=True, null=True)),
+                ("reply", models.TextField(blank=True)),
+                ("answered_at", models.DateTimeField(blank=True, null=True)),
             ],
         ),
         migrations.CreateModel(
-            name="Declined",
+            name="Batch",
             fields=[
                 (
                     "id",
@@ -1287,22 +1487,156 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "item",
+                    "project",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="declined",
-                        to="tasks.item",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="batches",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "method",
+                    models.CharField(
+                        choices=[
+                            ("csv", "Plain CSV"),
+                            ("paypal", "PayPal Payouts"),
+                            ("prolific", "Prolific"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("exported", "Exported"),
+                            ("paid", "Paid"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="exported",
+                        max_length=16,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("closed_at", models.DateTimeField(blank=True, null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="BatchLine",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="lines",
+                        to="tasks.batch",
                     ),
                 ),
                 (
                     "worker",
                     models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="declined",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="batch_lines",
                         to="tasks.worker",
                     ),
                 ),
+                ("micros", models.BigIntegerField()),
+                ("address", models.CharField(blank=True, max_length=254)),
+                ("submission", models.CharField(blank=True, max_length=64)),
+                ("by_approval", models.BigIntegerField(default=0)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("batch", "worker"), name="one_line_each")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ProlificSubmission",
+            fields=[
+                (
+                    "worker",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="prolific",
+                        serialize=False,
+                        to="tasks.worker",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="submissions",
+                        to="tasks.project",
+                    ),
+                ),
+                ("participant", models.CharField(db_index=True, max_length=64)),
+                ("study", models.CharField(max_length=64)),
+                ("session", models.CharField(max_length=64)),
+                ("signed", models.BooleanField()),
+                (
+                    "outcome",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("finished", "Finished"),
+                            ("screened_out", "Screened Out"),
+                            ("no_work", "No Work"),
+                            ("abandoned", "Abandoned"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("project", "participant"), name="one_visit_each"
+                    ),
+                    models.UniqueConstraint(
+                        fields=("project", "session"), name="one_visit_a_session"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Standing",
+            fields=[
+                (
+                    "worker",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="standing",
+                        serialize=False,
+                        to="tasks.worker",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="standings",
+                        to="tasks.project",
+                    ),
+                ),
+                ("verdict", models.CharField(max_length=16)),
+                ("p_chance", models.FloatField()),
+                ("information", models.FloatField()),
+                ("wait", models.FloatField()),
+                ("stop_proposed", models.BooleanField()),
+                ("evidence", models.JSONField()),
+                ("feedback", models.JSONField()),
             ],
         ),
         migrations.CreateModel(
@@ -1312,6 +1646,22 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
+                        to="tasks.worker",
                     ),
                 ),
                 (
@@ -1338,10 +1688,6 @@ class Migration(migrations.Migration):
                         max_length=16,
                     ),
                 ),
-                ("reason", models.TextField(blank=True)),
-                ("notice", models.TextField(blank=True)),
-                ("evidence", models.JSONField(default=dict)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "actor",
                     models.ForeignKey(
@@ -1351,109 +1697,11 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="decisions",
-                        to="tasks.project",
-                    ),
-                ),
-                (
-                    "worker",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="decisions",
-                        to="tasks.worker",
-                    ),
-                ),
+                ("reason", models.TextField(blank=True)),
+                ("notice", models.TextField(blank=True)),
+                ("evidence", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
-        ),
-        migrations.CreateModel(
-            name="BatchLine",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("micros", models.BigIntegerField()),
-                ("address", models.CharField(blank=True, max_length=254)),
-                ("submission", models.CharField(blank=True, max_length=64)),
-                ("by_approval", models.BigIntegerField(default=0)),
-                (
-                    "batch",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="lines",
-                        to="tasks.batch",
-                    ),
-                ),
-                (
-                    "worker",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="batch_lines",
-                        to="tasks.worker",
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="assignment",
-            name="worker",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="assignments",
-                to="tasks.worker",
-            ),
-        ),
-        migrations.CreateModel(
-            name="Qualification",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=100)),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="qualifications",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["name"],
-            },
-        ),
-        migrations.AddField(
-            model_name="project",
-            name="earned_qualification",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to="tasks.qualification",
-            ),
-        ),
-        migrations.AddField(
-            model_name="project",
-            name="test_qualification",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to="tasks.qualification",
-            ),
         ),
         migrations.CreateModel(
             name="Grant",
@@ -1464,9 +1712,14 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("held", models.BooleanField(default=True)),
-                ("by_hand", models.BooleanField(default=False)),
-                ("changed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "qualification",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="grants",
+                        to="tasks.qualification",
+                    ),
+                ),
                 (
                     "user",
                     models.ForeignKey(
@@ -1484,15 +1737,15 @@ class Migration(migrations.Migration):
                         to="tasks.worker",
                     ),
                 ),
-                (
-                    "qualification",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="grants",
-                        to="tasks.qualification",
-                    ),
-                ),
+                ("held", models.BooleanField(default=True)),
+                ("by_hand", models.BooleanField(default=False)),
+                ("changed_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("qualification", "user"), name="one_grant")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Requirement",
@@ -1503,7 +1756,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("bars", models.BooleanField(default=False)),
                 (
                     "project",
                     models.ForeignKey(
@@ -1520,7 +1772,203 @@ class Migration(migrations.Migration):
                         to="tasks.qualification",
                     ),
                 ),
+                ("bars", models.BooleanField(default=False)),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("project", "qualification"), name="required_once"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ListedName",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="listed",
+                        to="tasks.project",
+                    ),
+                ),
+                ("allowed", models.BooleanField()),
+                ("name", models.CharField(max_length=200)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("project", "allowed", "name"), name="listed_once"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Ruling",
+            fields=[
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="ruling",
+                        serialize=False,
+                        to="tasks.item",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="rulings",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[("fixed", "Fixed"), ("ambiguous", "Ambiguous")], max_length=16
+                    ),
+                ),
+                ("labels", models.JSONField(null=True)),
+                ("note", models.TextField(blank=True)),
+                ("example", models.TextField(blank=True)),
+                ("replaced", models.JSONField()),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SampledItem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sample",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sampled",
+                        to="tasks.item",
+                    ),
+                ),
+                ("labels", models.JSONField(null=True)),
+                ("labelled_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="InstructionVersion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="instruction_versions",
+                        to="tasks.project",
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("question", models.TextField(blank=True)),
+                ("instructions", models.TextField(blank=True)),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("project", "number"), name="one_version_a_number"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Analysis",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="analyses",
+                        to="tasks.project",
+                    ),
+                ),
+                (
+                    "subject",
+                    models.CharField(
+                        choices=[
+                            ("evaluation", "Evaluation"),
+                            ("audit", "Audit"),
+                            ("versions", "Versions"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("options", models.JSONField()),
+                ("first_file", models.BinaryField(null=True)),
+                ("second_file", models.BinaryField(null=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("result", models.JSONField(null=True)),
+                ("error", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("finished_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("finished_at", None)),
+                        fields=["id"],
+                        name="waiting_analyses",
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Run",
@@ -1529,6 +1977,14 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="tasks.project",
                     ),
                 ),
                 (
@@ -1543,648 +1999,148 @@ class Migration(migrations.Migration):
                 ("summary", models.JSONField(default=dict)),
                 ("seconds", models.FloatField()),
                 ("finished_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="runs",
-                        to="tasks.project",
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
-            name="SampledItem",
+            name="ScoreState",
             fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="scoring",
+                        serialize=False,
+                        to="tasks.project",
                     ),
                 ),
-                ("labels", models.JSONField(null=True)),
-                ("labelled_at", models.DateTimeField(null=True)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="tasks.run",
+                    ),
+                ),
+                (
+                    "gibbs_run",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="tasks.run",
+                    ),
+                ),
+                ("changes", models.PositiveBigIntegerField(default=0)),
+                ("fitted_changes", models.PositiveBigIntegerField(default=0)),
+                ("sampled_changes", models.PositiveBigIntegerField(default=0)),
+                ("refit_after", models.DateTimeField(default=django.utils.timezone.now)),
+                ("sample_after", models.DateTimeField(default=django.utils.timezone.now)),
+                ("sample_requested", models.BooleanField(default=False)),
+                ("parameters", models.BinaryField(null=True)),
+                ("error", models.TextField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ItemScore",
+            fields=[
                 (
                     "item",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="sampled",
+                        primary_key=True,
+                        related_name="score",
+                        serialize=False,
                         to="tasks.item",
                     ),
                 ),
                 (
                     "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="sample",
-                        to="tasks.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Token",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("digest", models.CharField(max_length=64, unique=True)),
-                (
-                    "purpose",
-                    models.CharField(
-                        choices=[("api", "Api"), ("invitation", "Invitation")],
-                        default="api",
-                        max_length=16,
-                    ),
-                ),
-                ("name", models.CharField(blank=True, max_length=200)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("revoked_at", models.DateTimeField(blank=True, null=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        to="tasks.project",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="tokens",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Upload",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("makes_project", models.BooleanField(default=False)),
-                (
-                    "content",
-                    models.CharField(
-                        choices=[
-                            ("items", "Items"),
-                            ("labels", "Labels"),
-                            ("gold", "Gold"),
-                            ("predictions", "Predictions"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("name", models.CharField(max_length=255)),
-                ("size", models.PositiveBigIntegerField()),
-                ("options", models.JSONField(default=dict)),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("preview", "Not imported yet"),
-                            ("waiting", "Waiting"),
-                            ("checking", "Checking"),
-                            ("storing", "Storing"),
-                            ("finishing", "Finishing"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                        ],
-                        default="preview",
-                        max_length=16,
-                    ),
-                ),
-                ("percent", models.PositiveSmallIntegerField(default=0)),
-                ("attempts", models.PositiveSmallIntegerField(default=0)),
-                ("run_after", models.DateTimeField(default=django.utils.timezone.now)),
-                ("added", models.JSONField(default=dict)),
-                ("notes", models.JSONField(default=list)),
-                ("error", models.TextField(blank=True)),
-                ("error_field", models.CharField(blank=True, max_length=100)),
-                ("problems", models.JSONField(default=list)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="uploads",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="uploads",
-                        to="tasks.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="item",
-            name="upload",
-            field=models.ForeignKey(
-                blank=True,
-                db_constraint=False,
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                related_name="+",
-                to="tasks.upload",
-            ),
-        ),
-        migrations.CreateModel(
-            name="Answer",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "purpose",
-                    models.CharField(
-                        choices=[
-                            ("work", "Work"),
-                            ("gold", "Gold"),
-                            ("surplus", "Surplus"),
-                            ("test", "Test"),
-                            ("uploaded", "Uploaded"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("repeat", models.PositiveIntegerField(default=0)),
-                ("value", models.JSONField()),
-                ("labels", models.JSONField()),
-                ("routed", models.BooleanField(db_default=False, default=False)),
-                ("counted", models.BooleanField(default=False)),
-                ("rejected", models.BooleanField(default=False)),
-                ("seconds", models.FloatField(blank=True, null=True)),
-                ("instructions_version", models.PositiveIntegerField(blank=True, null=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "assignment",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="answers",
-                        to="tasks.assignment",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="answers",
-                        to="tasks.project",
-                    ),
-                ),
-                (
-                    "item",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="answers",
-                        to="tasks.item",
-                    ),
-                ),
-                (
-                    "worker",
                     models.ForeignKey(
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="answers",
+                        related_name="item_scores",
+                        to="tasks.project",
+                    ),
+                ),
+                ("label", models.TextField()),
+                ("confidence", models.FloatField()),
+                ("n_labels", models.PositiveIntegerField()),
+                ("difficulty", models.FloatField(null=True)),
+                ("units", models.JSONField()),
+                ("details", models.JSONField(default=dict)),
+                ("revision", models.PositiveIntegerField()),
+                ("fingerprint", models.BigIntegerField()),
+                ("ruled", models.BooleanField(db_default=False, default=False)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["project", "confidence", "item"], name="scores_by_confidence"
+                    ),
+                    models.Index(
+                        condition=models.Q(("difficulty__isnull", False)),
+                        fields=["project", "difficulty", "item"],
+                        name="scores_by_difficulty",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="WorkerScore",
+            fields=[
+                (
+                    "worker",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="score",
+                        serialize=False,
                         to="tasks.worker",
                     ),
                 ),
                 (
-                    "upload",
-                    models.ForeignKey(
-                        blank=True,
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="tasks.upload",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="UploadChunk",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("content", models.BinaryField()),
-                (
-                    "upload",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="chunks",
-                        to="tasks.upload",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Verification",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "judging",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="verifies",
-                        to="tasks.project",
-                    ),
-                ),
-                (
-                    "writing",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="verification",
-                        to="tasks.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="WrittenText",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("field", models.TextField()),
-                ("fingerprint", models.CharField(max_length=64)),
-                ("pasted", models.PositiveIntegerField(default=0)),
-                ("repeats_prompt", models.BooleanField(default=False)),
-                (
-                    "answer",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="texts",
-                        to="tasks.answer",
-                    ),
-                ),
-                (
-                    "item",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="written",
-                        to="tasks.item",
-                    ),
-                ),
-                (
                     "project",
                     models.ForeignKey(
-                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="texts",
+                        related_name="worker_scores",
                         to="tasks.project",
                     ),
                 ),
+                ("n_labels", models.PositiveBigIntegerField()),
+                ("accuracy", models.FloatField()),
+                ("accuracy_low", models.FloatField()),
+                ("accuracy_high", models.FloatField()),
+                ("sensitivity", models.FloatField(null=True)),
+                ("sensitivity_low", models.FloatField(null=True)),
+                ("sensitivity_high", models.FloatField(null=True)),
+                ("specificity", models.FloatField(null=True)),
+                ("specificity_low", models.FloatField(null=True)),
+                ("specificity_high", models.FloatField(null=True)),
+                ("p_spammer", models.FloatField()),
+                ("confusion", models.JSONField(null=True)),
+                ("seconds", models.FloatField(null=True)),
+                ("details", models.JSONField(default=dict)),
             ],
         ),
-        migrations.AddConstraint(
-            model_name="user",
-            constraint=models.UniqueConstraint(
-                fields=("invited_by", "display_name"), name="one_invitee_a_name"
-            ),
-        ),
-        migrations.AddField(
-            model_name="rejection",
-            name="actor",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="rejection",
-            name="project",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="rejections",
-                to="tasks.project",
-            ),
-        ),
-        migrations.AddField(
-            model_name="scorestate",
-            name="gibbs_run",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to="tasks.run",
-            ),
-        ),
-        migrations.AddField(
-            model_name="scorestate",
-            name="run",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to="tasks.run",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="analysis",
-            index=models.Index(
-                condition=models.Q(("finished_at", None)), fields=["id"], name="waiting_analyses"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="instructionversion",
-            constraint=models.UniqueConstraint(
-                fields=("project", "number"), name="one_version_a_number"
-            ),
-        ),
-        migrations.AddField(
-            model_name="itemscore",
-            name="project",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="item_scores",
-                to="tasks.project",
-            ),
-        ),
-        migrations.AddField(
-            model_name="ruling",
-            name="actor",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="ruling",
-            name="project",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="rulings",
-                to="tasks.project",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="listedname",
-            constraint=models.UniqueConstraint(
-                fields=("project", "allowed", "name"), name="listed_once"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="mediafile",
-            index=models.Index(fields=["project", "base_name"], name="media_by_base_name"),
-        ),
-        migrations.AddConstraint(
-            model_name="mediafile",
-            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_file_a_name"),
-        ),
-        migrations.AddField(
-            model_name="prolificsubmission",
-            name="project",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="submissions",
-                to="tasks.project",
-            ),
-        ),
-        migrations.AddField(
-            model_name="standing",
-            name="project",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="standings",
-                to="tasks.project",
-            ),
-        ),
-        migrations.AddField(
-            model_name="workerscore",
-            name="project",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="worker_scores",
-                to="tasks.project",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="worker",
-            constraint=models.UniqueConstraint(
-                fields=("project", "name"), name="one_worker_a_name"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="worker",
-            constraint=models.UniqueConstraint(
-                fields=("project", "user"), name="one_worker_a_user"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="problemreport",
-            constraint=models.UniqueConstraint(fields=("worker", "item"), name="reported_once"),
-        ),
-        migrations.AddIndex(
-            model_name="ledgerentry",
-            index=models.Index(
-                condition=models.Q(("assignment__isnull", True)),
-                fields=["project"],
-                name="entries_outside_hits",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="ledgerentry",
-            constraint=models.UniqueConstraint(fields=("key",), name="one_entry_a_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="ledgerentry",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("micros__gt", 0), models.Q(("source", models.F("target")), _negated=True)
+        migrations.CreateModel(
+            name="ModelComparison",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="model_comparison",
+                        serialize=False,
+                        to="tasks.project",
+                    ),
                 ),
-                name="entries_move_money",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="declined",
-            constraint=models.UniqueConstraint(fields=("worker", "item"), name="declined_once"),
-        ),
-        migrations.AddConstraint(
-            model_name="batchline",
-            constraint=models.UniqueConstraint(fields=("batch", "worker"), name="one_line_each"),
-        ),
-        migrations.AddIndex(
-            model_name="assignment",
-            index=models.Index(
-                condition=models.Q(("status", "open")),
-                fields=["expires_at"],
-                name="open_by_deadline",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="assignment",
-            index=models.Index(
-                condition=models.Q(("pay_state", "pending")),
-                fields=["project"],
-                name="pending_hits",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="assignment",
-            index=models.Index(
-                condition=models.Q(("bonus_open__gt", 0), ("pay_state", "approved")),
-                fields=["project"],
-                name="open_bonuses",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="assignment",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("status", "open")),
-                fields=("worker",),
-                name="one_open_assignment",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="qualification",
-            constraint=models.UniqueConstraint(
-                fields=("owner", "name"), name="one_qualification_a_name"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="grant",
-            constraint=models.UniqueConstraint(fields=("qualification", "user"), name="one_grant"),
-        ),
-        migrations.AddConstraint(
-            model_name="requirement",
-            constraint=models.UniqueConstraint(
-                fields=("project", "qualification"), name="required_once"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="upload",
-            index=models.Index(
-                condition=models.Q(("status__in", ["done", "failed"]), _negated=True),
-                fields=["status"],
-                name="uploads_unfinished",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="item",
-            index=models.Index(fields=["project", "id"], name="items_in_order"),
-        ),
-        migrations.AddIndex(
-            model_name="item",
-            index=models.Index(
-                condition=models.Q(("taken__lt", models.F("wanted"))),
-                fields=["project", "id"],
-                name="open_items",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="item",
-            index=models.Index(
-                condition=models.Q(("taken__lt", models.F("wanted")), ("urgency__gt", 0)),
-                fields=["project", "-urgency", "id"],
-                name="urgent_items",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="item",
-            index=models.Index(
-                condition=models.Q(("gold__isnull", False)),
-                fields=["project", "handle"],
-                name="gold_items",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="item",
-            index=models.Index(
-                condition=models.Q(("stale", True)), fields=["project"], name="stale_items"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="item",
-            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_item_a_name"),
-        ),
-        migrations.AddConstraint(
-            model_name="item",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("collected__lte", models.F("taken"))), name="collected_is_taken"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="answer",
-            constraint=models.UniqueConstraint(
-                fields=("worker", "item", "repeat"), name="one_answer_an_item"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="answer",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("repeat", 0), ("purpose", "uploaded"), _connector="OR"),
-                name="only_uploads_repeat",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="writtentext",
-            index=models.Index(fields=["project", "fingerprint"], name="texts_by_fingerprint"),
-        ),
-        migrations.AddIndex(
-            model_name="itemscore",
-            index=models.Index(
-                fields=["project", "confidence", "item"], name="scores_by_confidence"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="itemscore",
-            index=models.Index(
-                condition=models.Q(("difficulty__isnull", False)),
-                fields=["project", "difficulty", "item"],
-                name="scores_by_difficulty",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="prolificsubmission",
-            constraint=models.UniqueConstraint(
-                fields=("project", "participant"), name="one_visit_each"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="prolificsubmission",
-            constraint=models.UniqueConstraint(
-                fields=("project", "session"), name="one_visit_a_session"
-            ),
+                ("requested", models.BooleanField(default=True)),
+                ("ranking", models.JSONField(default=list)),
+                ("error", models.TextField(blank=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+            ],
         ),
     ]

@@ -26,8 +26,8 @@ def holder(user: User, assignment_id: int) -> Worker:
 def _worker(condition: str, *values: int) -> Worker:
     assert connection.in_atomic_block, "a lock lasts only as long as its transaction"
     rows = prepared.run(
-        f"SELECT {prepared.columns(Worker)}, {prepared.columns(Project)} FROM tasks_worker "
-        f"JOIN tasks_project ON tasks_project.id = project_id WHERE {condition} "
+        f"SELECT {prepared.columns(Worker)}, {prepared.columns(Project)}{prepared.BY_INDEX} "
+        f"FROM tasks_worker JOIN tasks_project ON tasks_project.id = project_id WHERE {condition} "
         "FOR NO KEY UPDATE OF tasks_worker",
         values,
     )

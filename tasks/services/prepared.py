@@ -1,15 +1,14 @@
 """Statements that every submit runs, at a third of the ORM's cost.
 
 Django composes its SQL anew for each call, and Postgres plans it anew. Here both are done once.
-Write Postgres's SQL with `%s` or `%(name)s` for values; on SQLite, row locks are left out.
+Write Postgres's SQL with `%s` or `%(name)s` for values. On SQLite, row locks are left out, and
+what stands in `/*sqlite … */` is put in.
 """
 
 import re
-import time
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -18,10 +17,13 @@ from django.db.models import Model
 Row = TypeVar("Row", bound=Model)
 Values = Sequence[Any] | Mapping[str, Any]
 
-# A plan that scans a table suits it only while it is tiny, which a busy project's is not for long.
-_PLAN_LIFE = 5.0  # seconds
+# Added to a SELECT's columns, this keeps the rest of its transaction on the indexes. A new project
+# is missing from Postgres's statistics, which then sorts all its items to find the first few.
+BY_INDEX = "".join(
+    f", set_config('{name}', 'off', true)"
+    for name in ("enable_seqscan", "enable_sort", "enable_incremental_sort", "jit")
+)
 _ROW_LOCK = re.compile(r"FOR (NO KEY )?UPDATE( OF \w+)?( SKIP LOCKED)?")
-_planned_at: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
 
 
 def run(sql: str, values: Values) -> list[Any]:
@@ -29,28 +31,19 @@ def run(sql: str, values: Values) -> list[Any]:
     database = connections[DEFAULT_DB_ALIAS]
     cursor = database.cursor()
     if database.vendor == "postgresql":
-        cursor.cursor = _binding_cursor(database)
+        # Django's own cursor writes the values into the text, which leaves nothing to prepare.
+        cursor.cursor = psycopg.Cursor(database.connection)
     else:
-        sql = _without_locks(sql)
+        sql = _for_sqlite(sql)
     with cursor:
         cursor.execute(sql, values)
         with database.wrap_database_errors:
             return cursor.cursor.fetchall() if _has_rows(sql) else []
 
 
-def _binding_cursor(database: Any) -> psycopg.Cursor[Any]:
-    """Django's cursor writes the values into the text, which leaves nothing to prepare."""
-    now, raw = time.monotonic(), database.connection
-    if now - _planned_at.setdefault(raw, now) > _PLAN_LIFE:
-        with database.wrap_database_errors:
-            raw.execute("DISCARD PLANS")
-        _planned_at[raw] = now
-    return psycopg.Cursor(raw)
-
-
 @lru_cache(1_000)
-def _without_locks(sql: str) -> str:
-    return _ROW_LOCK.sub("", sql)
+def _for_sqlite(sql: str) -> str:
+    return _ROW_LOCK.sub("", sql).replace(BY_INDEX, "").replace("/*sqlite", "").replace("*/", "")
 
 
 def _has_rows(sql: str) -> bool:

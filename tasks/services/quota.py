@@ -17,23 +17,27 @@ REOPENED = 1.0  # the urgency of an item that has lost a hold or an answer
 _URGENT_WINDOW = 200
 _BATCH = 5_000
 
-UNSEEN = """
-    NOT EXISTS (SELECT 1 FROM tasks_answer a WHERE a.worker_id = %(worker)s AND a.item_id = i.id)
-    AND NOT EXISTS (
-        SELECT 1 FROM tasks_declined d WHERE d.worker_id = %(worker)s AND d.item_id = i.id)
-"""
+# A lookup for each item. Postgres would turn NOT EXISTS into a join with all of the worker's work.
+UNSEEN = " AND ".join(
+    f"(SELECT 1 FROM {table} WHERE worker_id = %(worker)s AND item_id = i.id LIMIT 1) IS NULL"
+    for table in ("tasks_answer", "tasks_declined")
+)
 _RIPE = "(urgent_since IS NULL OR urgent_since <= %(ripe)s)"
 # These repeat the partial indexes' conditions word for word, or SQLite would not use them.
 _URGENT = f"""
     SELECT id FROM tasks_item i WHERE taken < wanted AND {_RIPE} AND {UNSEEN} AND id IN (
-        SELECT id FROM tasks_item WHERE project_id = %(project)s AND taken < wanted AND urgency > 0
+        SELECT id FROM tasks_item /*sqlite INDEXED BY urgent_items */
+        WHERE project_id = %(project)s AND taken < wanted AND urgency > 0.0
         ORDER BY urgency DESC, id LIMIT {_URGENT_WINDOW})
     ORDER BY urgency DESC, id LIMIT {{count}}
 """
+# A range of pairs, or Postgres may walk the primary key through other projects' items.
 _SWEEP = f"""
-    SELECT id FROM tasks_item i
-    WHERE project_id = %(project)s AND taken < wanted AND id > %(after)s AND {_RIPE} AND {UNSEEN}
-    ORDER BY id LIMIT {{count}}
+    SELECT id FROM tasks_item i /*sqlite INDEXED BY open_items */
+    WHERE (project_id, id) > (%(project)s, %(after)s) AND project_id <= %(project)s
+        /*sqlite AND project_id = %(project)s AND id > %(after)s */
+        AND taken < wanted AND {_RIPE} AND {UNSEEN}
+    ORDER BY project_id, id LIMIT {{count}}
 """
 # It moves up to the first item left for the worker, and so never past one that is merely locked.
 _ADVANCE = f"""

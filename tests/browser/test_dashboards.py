@@ -24,7 +24,9 @@ def test_the_overview_updates_itself_and_a_point_opens_its_worker(open_page):
 
     scatter = page.locator("figure", has_text="Sensitivity and specificity")
     scatter.scroll_into_view_if_needed()
-    point = scatter.locator(".scatterlayer .point").last
+    points = scatter.locator(".scatterlayer .point")
+    expect(points).to_have_count(project.workers.count(), timeout=20_000)
+    point = max(points.all(), key=lambda each: each.bounding_box()["y"])
     point.hover(force=True)
     expect(scatter.locator(".hovertext")).to_contain_text(MARKUP)
     point.click(force=True)

@@ -19,7 +19,7 @@ _WINDOW = 100  # candidates read for a HIT, however much gold there is
 _COURSE_POOL = 2_000
 _WINDOW_SQL = f"""
     SELECT * FROM (
-        SELECT id, CAST(gold AS TEXT) FROM tasks_item i
+        SELECT id, CAST(gold AS TEXT) FROM tasks_item i /*sqlite INDEXED BY gold_items */
         WHERE project_id = %(project)s AND gold IS NOT NULL AND handle {{}} %(start)s
             AND NOT training AND taken >= wanted AND CAST(data AS TEXT) <> %(empty)s
             AND {quota.UNSEEN}
