@@ -15,12 +15,18 @@ from tasks.services import idempotency
 from tasks.services.errors import NotAllowed
 
 
-class PublicView(APIView):
+class _View(APIView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """The address decides the format, whatever the client says that it accepts."""
+        return super().perform_content_negotiation(request, force=True)
+
+
+class PublicView(_View):
     rule = "public"
     authentication_classes = permission_classes = ()
 
 
-class SignedInView(APIView):
+class SignedInView(_View):
     rule = "signed-in"
     pagination_class = Pages
     takes_idempotency_key = False  # a worker's calls are all safe to repeat

@@ -1,5 +1,7 @@
 """The caller's own account and tokens."""
 
+from typing import Any
+
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -7,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tasks.api.access import RequesterView, SignedInView
-from tasks.api.bodies import validated
+from tasks.api.bodies import queried, validated
 from tasks.models import Token, User
 from tasks.reports.personal_data import held_about
 from tasks.services import accounts, personal_data
@@ -37,6 +39,10 @@ class NewTokenSerializer(TokenSerializer):
         fields = ("id", "name", "created_at", "token")
 
 
+class ErasureSerializer(serializers.Serializer[Any]):
+    forfeit = serializers.BooleanField(default=False, help_text="Give up any unpaid money.")
+
+
 class AccountView(SignedInView):
     @extend_schema(responses=AccountSerializer)
     def get(self, request: Request) -> Response:
@@ -50,10 +56,10 @@ class PersonalDataView(SignedInView):
         """All that is held about you."""
         return Response(held_about(self.user))
 
-    @extend_schema(responses={204: None})
+    @extend_schema(parameters=[ErasureSerializer], responses={204: None})
     def delete(self, request: Request) -> Response:
         """Erase your account for good. Your labels stay, with no name on them."""
-        personal_data.erase(self.user, actor=None)
+        personal_data.erase(self.user, actor=None, **queried(ErasureSerializer, request))
         return Response(status=204)
 
 

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tasks.api.access import AdminView
-from tasks.api.account import AccountSerializer
+from tasks.api.account import AccountSerializer, ErasureSerializer
 from tasks.api.bodies import queried, validated
 from tasks.models import AuditEntry, JobStatus, User
 from tasks.reports import operation, records
@@ -83,10 +83,11 @@ class OneAccountView(AdminView):
         accounts.change_account(user, role=role, active=active, actor=self.user)
         return self.reply(user, AccountSerializer)
 
-    @extend_schema(responses={204: None})
+    @extend_schema(parameters=[ErasureSerializer], responses={204: None})
     def delete(self, request: Request, user_id: int) -> Response:
         """Erase an account for good. Its labels stay, with no name on them."""
-        personal_data.erase(User.objects.get(pk=user_id), actor=self.user)
+        user = User.objects.get(pk=user_id)
+        personal_data.erase(user, actor=self.user, **queried(ErasureSerializer, request))
         return Response(status=204)
 
 

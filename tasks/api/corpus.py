@@ -15,7 +15,6 @@ from annoplatform.errors import InputError
 from annoplatform.formats.writers import CONTENT_TYPES, stream_table
 from tasks.api.access import OwnerView
 from tasks.api.bodies import queried, validated
-from tasks.api.files import DownloadView
 from tasks.models import Analysis, Project, WrittenText
 from tasks.reports import written_texts
 from tasks.reports.data_card import data_card
@@ -154,7 +153,7 @@ class AnalysisView(OwnerView):
         return self.reply(rows.get(pk=analysis_id), AnalysisSerializer)
 
 
-class TrainingView(DownloadView):
+class TrainingView(OwnerView):
     @extend_schema(
         parameters=[TrainingQuerySerializer], responses={(200, "*/*"): OpenApiTypes.BINARY}
     )
@@ -171,7 +170,7 @@ class TrainingView(DownloadView):
         return StreamingHttpResponse(stream_table(asked["format"], *table), content_type)
 
 
-class DataCardView(DownloadView):
+class DataCardView(OwnerView):
     @extend_schema(responses={(200, "text/markdown"): OpenApiTypes.STR})
     def get(self, request: Request, project_id: int) -> HttpResponse:
         """The data card, in Markdown."""

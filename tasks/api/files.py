@@ -104,13 +104,7 @@ class UploadView(RequesterView):
         return Response(UploadSerializer(managed_uploads(self.user).get(pk=upload_id)).data)
 
 
-class DownloadView(OwnerView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """The address decides the format, whatever the client says that it accepts."""
-        return super().perform_content_negotiation(request, force=True)
-
-
-class ExportView(DownloadView):
+class ExportView(OwnerView):
     @extend_schema(
         parameters=[
             OpenApiParameter("guard", bool, description="False leaves CSV formulas as typed."),

@@ -12,12 +12,11 @@ from rest_framework.response import Response
 from annoplatform.errors import InputError
 from tasks.api import pay_schemas as schemas
 from tasks.api.access import OwnerView, WorkerView
-from tasks.api.work import validated
+from tasks.api.bodies import queried, validated
+from tasks.api.paging import Pages
 from tasks.models import Assignment, Project, Worker
 from tasks.reports.pay import balances, batch_files, commitments, hits, review, wages
 from tasks.services.pay import approving, batches, bonuses, payees, rejecting
-
-_PAGE = 500
 
 
 def _shown(schema: Any, value: Any, project: Project, status: int = 200) -> Response:
@@ -32,9 +31,7 @@ def _named(project: Project, name: str) -> Worker:
 
 
 def _hit_list(request: Request, project: Project, among: Any) -> Response:
-    query = schemas.HitQuery(data=request.query_params)
-    query.is_valid(raise_exception=True)
-    wanted = query.validated_data
+    wanted = queried(schemas.HitQuery, request)
     among = among.filter(pk__gt=wanted["after"])
     if "worker" in wanted:
         among = among.filter(worker__name=wanted["worker"])
@@ -42,8 +39,9 @@ def _hit_list(request: Request, project: Project, among: Any) -> Response:
         among = among.filter(pk__in=review.open_appeals(project).values("pk"))
     elif "state" in wanted:
         among = among.filter(pay_state=wanted["state"])
-    page = hits.ended(among).order_by("pk")[:_PAGE]
-    return _shown(schemas.PaidHit, hits.with_states(page), project)
+    pages = Pages()
+    rows = hits.with_states(pages.paginate_queryset(hits.ended(among).order_by("pk"), request))
+    return pages.get_paginated_response(_shown(schemas.PaidHit, rows, project).data)
 
 
 def _one_hit(project: Project, assignment_id: int) -> Response:
@@ -69,7 +67,7 @@ class PayView(OwnerView):
 class HitsView(OwnerView):
     @extend_schema(parameters=[schemas.HitQuery], responses=schemas.PaidHit(many=True))
     def get(self, request: Request, project_id: int) -> Response:
-        """The first 500 ended HITs after the id `after`, with the state of their pay."""
+        """List the ended HITs, the oldest first, with the state of their pay."""
         return _hit_list(request, self.project, self.project.assignments.all())
 
 
@@ -130,8 +128,10 @@ class PayeeView(OwnerView):
 class BatchesView(OwnerView):
     @extend_schema(responses=schemas.PayoutBatch(many=True))
     def get(self, request: Request, project_id: int) -> Response:
-        """The payout batches, newest first."""
-        return _shown(schemas.PayoutBatch, list(batch_files.batches(self.project)), self.project)
+        """List the payout batches, the newest first."""
+        pages = Pages()
+        rows = pages.paginate_queryset(batch_files.batches(self.project), request)
+        return pages.get_paginated_response(_shown(schemas.PayoutBatch, rows, self.project).data)
 
     @extend_schema(request=schemas.NewBatch, responses={201: schemas.PayoutBatch})
     def post(self, request: Request, project_id: int) -> Response:
@@ -182,7 +182,7 @@ class EarningsView(WorkerView):
 class OwnHitsView(WorkerView):
     @extend_schema(parameters=[schemas.HitQuery], responses=schemas.PaidHit(many=True))
     def get(self, request: Request, project_id: int) -> Response:
-        """The first 500 of your ended HITs after the id `after`."""
+        """List your ended HITs, the oldest first."""
         worker = self.user.workers.get(project=project_id)
         return _hit_list(request, worker.project, worker.assignments.all())
 

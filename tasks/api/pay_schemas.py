@@ -91,7 +91,7 @@ class PaidHit(_Schema):
 
 
 class HitQuery(_Schema):
-    after = IntegerField(default=0, min_value=0, max_value=2**62)
+    after = IntegerField(default=0, min_value=0, max_value=2**53, help_text="Only later ids.")
     worker = CharField(required=False, help_text=_NAME)
     state = ChoiceField(["pending", "approved", "rejected", "appealed"], required=False)
 

@@ -59,9 +59,8 @@ _lists_workers = extend_schema(
 
 def _found(workers: Any, request: Request) -> Any:
     query = queried(WorkerQuerySerializer, request)
-    return worker_scores.in_order(worker_scores.filtered(workers, query), query["order"]).defer(
-        None
-    )
+    ordered = worker_scores.in_order(worker_scores.filtered(workers, query), query["order"])
+    return ordered.defer(None)  # or each confusion matrix would take a query
 
 
 class WorkerListView(OwnerView):

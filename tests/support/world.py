@@ -41,7 +41,7 @@ def _task(kind, mark):
         ),
         "correction": ({"text_column": "text"}, f"theirs{mark}", "golden"),
         "html": (
-            {"template": _TEMPLATE, "label_field": "answer"},
+            {"template": _TEMPLATE, "scored_fields": ["answer"]},
             {"answer": f"a{mark}"},
             "golden",
         ),
@@ -81,7 +81,9 @@ def make_world(kind="choice", mark=""):
         item=hit.answers.order_by("item").first().item,
         held=claiming.claim(worker),
         owner_token=accounts.issue_token(owner, name=mark),
-        upload=uploads.receive(owner, project, "items", ContentFile(f"text\nx{mark}", "a.csv")),
+        upload=uploads.receive(
+            owner, project, "items", ContentFile(f"text\nx{mark}".encode(), "a.csv")
+        ),
     )
     _review(world, mark)
     _pay(world, mark)

@@ -27,13 +27,13 @@ def test_work_is_rejected_appealed_and_paid_through_the_api():
     assert owner(decision, {"action": "reject"}).json()["error"]["field"] == "reason"
     assert owner(decision, {"action": "reject", "reason": "Blank."}).json()["state"] == "rejected"
     assert stranger(appeal, {"appeal": "Mine."}).status_code == 404
-    assert stranger("earnings/hits/?worker=ada").json() == []
+    assert stranger("earnings/hits/?worker=ada").json()["results"] == []
     assert (stranger("pay/").status_code, worker(decision, {"action": "overturn"}).status_code) == (
         403,
         403,
     )
     worker(appeal, {"appeal": "It was not."})
-    assert [hit["id"] for hit in owner("hits/?state=appealed").json()] == [first.pk]
+    assert [hit["id"] for hit in owner("hits/?state=appealed").json()["results"]] == [first.pk]
     owner(decision, {"action": "overturn"})
     assert owner("hits/approve/", {}).json() == {"hits": 1}
     owner("bonuses/", {"worker": "ada", "amount": "0.05", "note": "Sorry.", "key": "one"})
@@ -47,7 +47,7 @@ def test_work_is_rejected_appealed_and_paid_through_the_api():
     assert caller(make_user(), project)(f"batches/{batch['id']}/paypal.csv").status_code == 404
     assert owner(f"batches/{batch['id']}/", {"status": "paid"}).json()["status"] == "paid"
     assert worker("earnings/").json()["pay"]["balance"]["paid"] == "0.25"
-    assert [hit["state"] for hit in worker("earnings/hits/").json()] == ["paid", "paid"]
+    assert [hit["state"] for hit in worker("earnings/hits/").json()["results"]] == ["paid", "paid"]
     check_invariants(project)
 
 

@@ -73,5 +73,5 @@ def test_the_api_sets_quality_and_admission_and_decides():
         send("post", base + "decisions/", worker="ann", action="stop").json()["status"] == "stopped"
     )
     assert send("post", base + "decisions/", worker="bob", action="stop").status_code == 400
-    listed = client.get(f"/api/v1/projects/{base}decisions/").json()
+    listed = client.get(f"/api/v1/projects/{base}decisions/").json()["results"]
     assert [each["kind"] for each in listed] == ["qualified", "stopped"]
