@@ -1,4 +1,4 @@
-"""Schemathesis against every operation, with real ids. ANNO_FUZZ_EXAMPLES makes it search longer."""
+"""Schemathesis against every operation, with real ids. ANNO_FUZZ_EXAMPLES lengthens the search."""
 
 import os
 

@@ -108,7 +108,9 @@ def test_an_import_and_a_fit_that_are_killed_midway_are_done_again(site, databas
     busy = open_project(requester, 6_000, reward=str(REWARD), items_per_hit=4)
     settings = {"name": "Imported", "kind": "choice", "question": "?", "choices": ["yes", "no"]}
     project = ok(requester.post("projects/", json=settings))["id"]
-    rows = "".join(f"x{n // 20},u{n % 50},{'yes' if n % 7 else 'no'}\n" for n in range(100_000))
+    rows = "".join(
+        f"item-{n // 20},worker-{n % 50},{'yes' if n % 7 else 'no'}\n" for n in range(100_000)
+    )
     file = {"file": ("labels.csv", "item,worker,label\n" + rows)}
 
     def kill_jobs_during(lease):

@@ -1,5 +1,6 @@
 """Projects, workers and work, made through the real services."""
 
+import json
 from decimal import Decimal
 from itertools import count
 
@@ -76,3 +77,23 @@ def signed_in(user):
 def api_client(user):
     """Send JSON with `content_type="application/json"`."""
     return Client(headers={"Authorization": f"Bearer {accounts.issue_token(user)}"})
+
+
+class Api:
+    """One user's JSON calls. A path that starts with `/` is taken from `/api/v1`, not `under`."""
+
+    def __init__(self, user, under=""):
+        self.client, self._under = api_client(user), under
+
+    def send(self, method, path="", body=None, **options):
+        address = "/api/v1" + (path if path.startswith("/") else f"/{self._under}{path}")
+        content = body if isinstance(body, str) else json.dumps(body or {})
+        return self.client.generic(method, address, content, "application/json", **options)
+
+    def __call__(self, method, path="", body=None):
+        response = self.send(method, path, body)
+        assert response.status_code < 300, response.content
+        return response.json() if response.content else None
+
+    def rows(self, path):
+        return self("GET", path)["results"]

@@ -37,7 +37,7 @@ NARROWER = {
 # Elsewhere the project is an MTurk template, the one kind that has a use for the sandbox.
 KIND_FOR = {"project-texts": "writing", "verified-texts": "writing"}
 # Even those admitted find nothing there in this world.
-EMPTY = {"first-admin", "prolific-exit"}
+EMPTY = {"first-admin", "prolific-entry", "prolific-exit"}
 # Enough for the call to reach the question of whose the object is.
 BODIES = {
     "api:submit": {"answers": []},
