@@ -27,7 +27,7 @@ class WorkerEstimates:
     ids: Ids
     n_labels: Ints
     accuracy: Interval[Floats]
-    p_spammer: Floats  # Pr(no better than chance)
+    p_spammer: Floats  # Pr(no better than chance, or barely so)
     sensitivity: Interval[Floats] | None = None
     specificity: Interval[Floats] | None = None
     confusion: Floats | None = None  # (workers, true class, given label)

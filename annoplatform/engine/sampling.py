@@ -53,7 +53,7 @@ class _Record:
             "recall²": recall**2,
             "accuracy": accuracy,
             "accuracy²": accuracy**2,
-            "chance": recall.sum(axis=1) <= 1,
+            "chance": recall.sum(axis=1) <= summaries.spammer_ceiling(recall.shape[1]),
         }
         if not self.sums:
             self.sums = {name: np.zeros(value.shape) for name, value in values.items()}

@@ -13,6 +13,9 @@ from annoplatform.engine.problem import Problem
 from annoplatform.engine.results import Fit, Interval, ItemEstimates, WorkerEstimates
 
 TAILS = (0.025, 0.975)
+# The share of items that a spammer may still know. With none allowed, someone who flips coins
+# would be as likely above chance as below it, however many labels they gave.
+_SPAMMER_SKILL = 0.1
 
 
 def beta_interval(hits: Floats, misses: Floats) -> Interval[Floats]:
@@ -54,6 +57,11 @@ def item_estimates(labels: Labels, posterior: Floats) -> ItemEstimates:
     return ItemEstimates(labels.items, labels.classes, posterior, label, row_max(posterior))
 
 
+def spammer_ceiling(n_classes: int) -> float:
+    """The most that a spammer's recalls sum to. Whoever ignores the item has a sum of 1."""
+    return 1 + _SPAMMER_SKILL * (n_classes - 1)
+
+
 def worker_estimates(labels: Labels, counts: Floats, prevalence: Floats) -> WorkerEstimates:
     """Summarise Dirichlet posteriors over the rows of each worker's confusion matrix.
 
@@ -62,8 +70,8 @@ def worker_estimates(labels: Labels, counts: Floats, prevalence: Floats) -> Work
     totals, hits = counts.sum(axis=2), np.einsum("wkk->wk", counts)
     recall = hits / totals
     variance = recall * (1 - recall) / (totals + 1)
-    # Whoever ignores the item has recalls that sum to 1, whatever their favourite answer.
-    margin = (recall.sum(axis=1) - 1) / np.sqrt(variance.sum(axis=1) + 1e-18)
+    lead = recall.sum(axis=1) - spammer_ceiling(len(prevalence))
+    margin = lead / np.sqrt(variance.sum(axis=1) + 1e-18)
     rates = {
         name: beta_interval(hits[:, row], totals[:, row] - hits[:, row])
         for name, row in rate_classes(labels).items()
@@ -94,7 +102,10 @@ def prevalence_estimate(posterior: Floats) -> Interval[Floats]:
     n_items = len(posterior)
     share = np.ones(n_items) @ posterior / n_items
     spread = np.einsum("ik,ik->k", posterior, posterior) / n_items - share**2
-    size = n_items * np.clip((spread + 1e-12) / (share * (1 - share) + 1e-12), 0, 1)
+    most = share * (1 - share)
+    # A class with no items has no spread of its own, and is taken to be as plain as the others.
+    usual = (spread.sum() + 1e-12) / (most.sum() + 1e-12)
+    size = n_items * np.clip((spread + usual / n_items) / (most + 1 / n_items), 0, 1)
     _, low, high = beta_interval(size * share + 0.5, size * (1 - share) + 0.5)
     return Interval(share, np.minimum(low, share), np.maximum(high, share))
 
@@ -156,7 +167,7 @@ def fit_without_confusion(problem: Problem, items: ItemEstimates, parameters: Pa
     hits, misses = hits + pooled_hits, labels.per_worker - hits + 5 - pooled_hits
     prevalence = prevalence_estimate(items.posterior[problem.informed])
     chance = min(prevalence.mean @ prevalence.mean, 1)
-    p_spammer = special.betainc(hits, misses, chance)
+    p_spammer = special.betainc(hits, misses, chance + _SPAMMER_SKILL * (1 - chance))
     workers = WorkerEstimates(
         labels.workers, labels.per_worker, beta_interval(hits, misses), p_spammer
     )

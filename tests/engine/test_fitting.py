@@ -10,7 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annoplatform.engine import Labels, Parameters, fit, rescore, simulate, sweeps
+from annoplatform.engine.summaries import prevalence_estimate
 from annoplatform.errors import InputError
+from annoplatform.formats import load_labels
 
 LEARNING = ["dawid-skene", "hierarchical", "auto"]
 CORE = ["vote", *LEARNING]
@@ -76,7 +78,7 @@ def test_known_workers_are_recovered(model, classes):
     assert result.converged
     assert np.abs(result.workers.confusion - crowd.confusion).mean() < 0.025
     assert result.workers.p_spammer[~crowd.spammer].max() < 0.001
-    assert result.workers.p_spammer[crowd.spammer].mean() > 0.1
+    assert result.workers.p_spammer[crowd.spammer].min() > 0.9
     right, voted = (np.mean(f.posterior.argmax(axis=1) == crowd.truth) for f in (result, vote))
     assert right > voted
 
@@ -212,3 +214,17 @@ def test_fitting_loads_no_heavy_library():
         "print({'celery', 'django', 'pandas', 'plotly', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("sample", [False, True])
+def test_the_busy_spammers_of_rte_are_named(data, sample):
+    loaded = load_labels(data / "rte/labels.csv")
+    labels = Labels.from_arrays(loaded.items, loaded.workers, loaded.values)
+    workers = fit(labels, sample=sample).workers
+    assert workers.ids[workers.p_spammer > 0.9].tolist() == ["w007", "w008", "w009"]
+
+
+def test_a_class_that_no_item_has_is_known_to_be_rare():
+    posterior = np.tile([[1 - 1e-9, 0, 1e-9], [0, 1 - 1e-9, 1e-9]], (50, 1))
+    assert prevalence_estimate(posterior).high[2] < 0.05
+    assert prevalence_estimate(np.full((100, 3), 1 / 3)).high.min() > 0.95
