@@ -21,12 +21,7 @@ def worker_stats(row: Record, summary: Record) -> list[Stat]:
         rate("Accuracy", _interval(row, "accuracy"), sentence),
         *_two_class_stats(row, summary.get("positive") or ""),
         *_habits(row, summary),
-        Stat(
-            "No better than chance",
-            chance(row["p_spammer"]),
-            "",
-            "The probability that this worker does no better than guessing would.",
-        ),
+        _guessing(row),
         Stat(
             "Best of all",
             chance(row["p_best"]),
@@ -62,6 +57,15 @@ def pair_stats(
         f"On {shared:,} labels that both gave, they agree {percent(same / shared)} of the time."
     )
     return [*stats, Stat("Cohen's κ", f"{cohen.value:.2f}", "", sentence)]
+
+
+def _guessing(row: Record) -> Stat:
+    """`p_chance` is there once the worker has been judged."""
+    sentence = (
+        "The probability that this worker does no better than guessing, or barely. "
+        "Warnings and stops follow it."
+    )
+    return Stat("Chance of guessing", chance(row.get("p_chance", row["p_spammer"])), "", sentence)
 
 
 def _interval(row: Record, name: str) -> Record:

@@ -1,6 +1,7 @@
 """Figures of workers, from rows with the columns of workers.csv.
 
-A row with a `url` becomes a point that opens it when clicked.
+A row with a `url` becomes a point that opens it when clicked. One with `doubted` says itself
+whether it is drawn as a guesser.
 """
 
 import math
@@ -157,7 +158,11 @@ def drift(blocks: Sequence[Record]) -> Panel | None:
 
 
 def _against(rows: Sequence[Record], name: str, title: str) -> Figure:
-    x = axis(title, type="log", dtick="D2", minorloglabels="complete")
+    values = column(rows, name)
+    if max(values) >= 10 * min(values):
+        x = axis(title, type="log", dtick="D2", minorloglabels="complete")
+    else:  # so short a log axis may have no tick at all
+        x = axis(title, rangemode="tozero")
     return figure(
         _points(rows, name, "accuracy"), x, percent_axis("Accuracy"), 420, showlegend=True
     )
@@ -165,8 +170,8 @@ def _against(rows: Sequence[Record], name: str, title: str) -> Figure:
 
 def _points(rows: Sequence[Record], x: str, y: str) -> list[Figure]:
     most = max(max(column(rows, "n_labels")), 1)
-    doubted = [row for row in rows if (row.get("p_spammer") or 0) > DOUBTED]
-    others = [row for row in rows if (row.get("p_spammer") or 0) <= DOUBTED]
+    doubted = [row for row in rows if _is_doubted(row)]
+    others = [row for row in rows if not _is_doubted(row)]
     largest = 30 if len(rows) < 300 else 18
     groups = [
         ("workers", others, "circle", ACCENT_WASH, ACCENT),
@@ -191,6 +196,10 @@ def _points(rows: Sequence[Record], x: str, y: str) -> list[Figure]:
         for name, group, symbol, fill, edge in groups
         if group
     ]
+
+
+def _is_doubted(row: Record) -> bool:
+    return bool(row.get("doubted", (row.get("p_spammer") or 0) > DOUBTED))
 
 
 def _hover(rows: Sequence[Record]) -> Figure:
@@ -218,8 +227,9 @@ def _gold_lines(rows: Sequence[Record]) -> Figure | None:
         for rate in ("specificity", "sensitivity")
     )
     line = {"color": MUTED, "width": 1}
-    marker = {"symbol": "x-thin", "size": [5, 0, 0] * len(counted), "line": line}
-    return guide("count on gold", x, y, "solid") | {"mode": "lines+markers", "marker": marker}
+    marker = {"symbol": "x-thin", "size": [8, 0, 0] * len(counted), "line": line, "opacity": 1}
+    drawn = {"mode": "lines+markers", "marker": marker, "cliponaxis": False}
+    return guide("count on gold", x, y, "solid") | drawn
 
 
 def _left_out(shown: Sequence[Record], total: int) -> str:

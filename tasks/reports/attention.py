@@ -8,12 +8,13 @@ from django.utils import timezone
 
 from annoplatform.formats.report import counted
 from annoplatform.plots.statements import percent
-from annoplatform.plots.workers import DOUBTED
-from tasks.models import Project, Worker
+from tasks.models import Project, Verification, Worker
 from tasks.reports.adjudication import MOST_COUNTED, queue_size
 from tasks.reports.freshness import Freshness
+from tasks.reports.media import lacks_files
 from tasks.reports.pay import attention as pay
 from tasks.reports.progress import Progress
+from tasks.reports.worker_scores import DOUBTED
 
 _WORTH_A_CHECK = 300  # labels
 _POOR_FIT = 0.1  # the share of items that the fit check finds misplaced
@@ -30,6 +31,7 @@ class Attention:
 def needs_attention(project: Project, counts: Progress, fresh: Freshness) -> list[Attention]:
     return [
         *_scoring(project, fresh),
+        *_materials(project),
         *_getting_work_done(project, counts, fresh),
         *_workers(project),
         *(Attention(*line) for line in pay.lines(project, counts)),
@@ -41,6 +43,17 @@ def needs_attention(project: Project, counts: Progress, fresh: Freshness) -> lis
 def _scoring(project: Project, fresh: Freshness) -> Iterator[Attention]:
     if fresh.error:
         yield Attention(f"The last fit failed: {fresh.error}", "See the model", "model")
+
+
+def _materials(project: Project) -> Iterator[Attention]:
+    if lacks_files(project):
+        text = "Items name pictures or recordings that have not been uploaded."
+        yield Attention(text, "Upload a zip", "project-media")
+    if project.kind == "writing":
+        links = Verification.objects.filter(writing=project)
+        if links.filter(judging__status=Project.Status.DRAFT).exists():
+            text = "No text is verified or exported until you publish the verification project."
+            yield Attention(text, "See the texts", "project-texts")
 
 
 def _getting_work_done(project: Project, counts: Progress, fresh: Freshness) -> Iterator[Attention]:
@@ -67,8 +80,8 @@ def _workers(project: Project) -> Iterator[Attention]:
     at_work = project.workers.filter(
         status__in=(Worker.Status.ACTIVE, Worker.Status.WARNED), user__isnull=False
     )
-    if doubted := at_work.filter(score__p_spammer__gt=DOUBTED).count():
-        text = f"{counted(doubted, 'active worker')} may be no better than chance."
+    if doubted := at_work.filter(DOUBTED).count():
+        text = f"{counted(doubted, 'active worker')} may be guessing."
         yield Attention(text, "Review", "workers", "show=doubted")
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annoplatform.kinds.media import is_address
 from tasks.models import Assignment, Item, MediaFile, Project, User, Worker
+from tasks.models.files import without_staged
 from tasks.reports.visibility import managed_projects
 
 _PREVIEW_SIZES = {"image-grid": 6, "correction": 3}  # these show several items at once
@@ -75,9 +76,15 @@ def find_file(project: Project, name: str) -> MediaFile | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
+def lacks_files(project: Project) -> bool:
+    """Whether a zip has been forgotten. Only the first and last items are tried, to be quick."""
+    items = without_staged(project.items.order_by("pk"))
+    ends = filter(None, {items.first(), items.last()})
+    return any(not find_file(project, name) for item in ends for name in _files_of(project, item))
+
+
 def missing_files(project: Project) -> Iterator[tuple[Item, str]]:
     """The items that name a file which no zip has supplied, each with that name."""
-    task = project.task
     endings = Counter(
         name.split("/", skipped)[-1]
         for name in project.media.values_list("name", flat=True)
@@ -85,13 +92,13 @@ def missing_files(project: Project) -> Iterator[tuple[Item, str]]:
     )
     whole = set(project.media.values_list("name", flat=True))
     for item in project.items.order_by("pk").only("name", "data", "project").iterator():
-        media = task.media_columns(item.data)
-        for column in columns_seen(project, item) if media else ():
-            name = MediaFile.tidy_name(item.data[column])
-            if (
-                column in media
-                and not is_address(name)
-                and name not in whole
-                and endings[name] != 1
-            ):
+        for name in _files_of(project, item):
+            if name not in whole and endings[name] != 1:
                 yield item, name
+
+
+def _files_of(project: Project, item: Item) -> Iterator[str]:
+    media = project.task.media_columns(item.data)
+    for column in columns_seen(project, item) if media else ():
+        if column in media and not is_address(name := MediaFile.tidy_name(item.data[column])):
+            yield name

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Coalesce
 
-from annoplatform.plots.workers import DOUBTED, MAX_POINTS
+from annoplatform.plots.workers import MAX_POINTS
 from tasks.models import Worker, WorkerScore
 
 RATES = ("accuracy", "sensitivity", "specificity")
@@ -14,10 +15,16 @@ ORDERS = {
     "project": "project__name",
     "labels": "n_labels",
     "status": "status",
+    "guessing": "guessing",
     **{name: f"score__{name}" for name in (*RATES, "p_spammer", "seconds")},
 }
+# Pages show the probability that warnings and stops follow. The model's own `p_spammer` asks only
+# about skill of zero or less, and can be tiny for a worker who was rightly stopped.
+GUESSING = Coalesce("standing__p_chance", "score__p_spammer")
+_LIKELY = 0.5
+DOUBTED = Q(standing__p_chance__gt=_LIKELY)
 GROUPS = {
-    "doubted": ("May be no better than chance", Q(score__p_spammer__gt=DOUBTED)),
+    "doubted": ("May be guessing", DOUBTED),
     "trusted": ("Trusted", Q(trusted=True)),
     **{value: (label, Q(status=value)) for value, label in Worker.Status.choices},
 }
@@ -36,7 +43,7 @@ def in_order(workers: QuerySet[Worker], order: str) -> QuerySet[Worker]:
     """`order` is a key of `ORDERS`, after a minus for descending. The unscored come last."""
     column = F(ORDERS[order.removeprefix("-")])
     direction = column.desc if order.startswith("-") else column.asc
-    rows = workers.select_related("score").defer("score__confusion")
+    rows = workers.select_related("score").defer("score__confusion").annotate(guessing=GUESSING)
     return rows.order_by(direction(nulls_last=True), "pk")
 
 
@@ -44,5 +51,8 @@ def plotted(workers: QuerySet[Worker], limit: int = MAX_POINTS) -> list[dict[str
     """The busiest workers as the rows that the figures take, with `pk` and `project`."""
     columns = ["n_labels", "p_spammer", "seconds", "accuracy_low", "accuracy_high", *RATES]
     busiest = WorkerScore.objects.filter(worker__in=workers).order_by("-n_labels", "pk")
-    rows = busiest.values("pk", "project", "details", *columns, name=F("worker__name"))[:limit]
-    return [row["details"] | dict(row) | {"worker": row["name"]} for row in rows]
+    joined = {"name": F("worker__name"), "p_chance": F("worker__standing__p_chance")}
+    return [
+        row["details"] | row | {"worker": row["name"], "doubted": (row["p_chance"] or 0) > _LIKELY}
+        for row in busiest.values("pk", "project", "details", *columns, **joined)[:limit]
+    ]

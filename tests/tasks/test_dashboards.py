@@ -9,8 +9,9 @@ from django.urls import reverse
 from annoplatform.kinds import KINDS
 from annoplatform.kinds.samples import simulate_answer
 from annoplatform.plots.statements import percent
-from tasks.models import User
+from tasks.models import Standing, User
 from tasks.reports import worker_record
+from tasks.reports.worker_scores import plotted
 from tasks.services import joining
 from tasks.services.scoring import comparing, runs
 from tests.support.crowds import ACCURACIES, scored_project
@@ -234,3 +235,17 @@ def test_the_number_of_queries_does_not_grow_with_the_project():
     small = queries(5, 30)
     assert queries(60, 60) == small
     assert max(small) <= 30
+
+
+def test_every_page_gives_the_chance_of_guessing_that_decisions_follow():
+    project = scored_project()
+    worker = project.workers.get(name="fair")
+    Standing.objects.filter(worker=worker).update(p_chance=0.87)
+    assert worker.score.p_spammer < 0.01
+    assert stats(get(project, "worker", worker.pk))["Chance of guessing"].value == "87%"
+    doubted = get(project, "workers", show="doubted", sort="guessing")
+    assert names(doubted) == ["fair", "liar"]
+    assert '<td class="number">87%</td>' in doubted.text
+    assert all(row["doubted"] for row in plotted(project.workers.filter(name="fair")))
+    project.workers.filter(name="fair").update(user=make_user(User.Role.WORKER))
+    assert "1 active worker may be guessing" in get(project, "project").text

@@ -17,6 +17,7 @@ MAX_NOTE_LENGTH = 2_000
 _STILL_PAID = "This does not reject the work that you have done."
 _STOPPED_BY_HAND = f"The requester has no more work for you in this project. {_STILL_PAID}"
 _WELCOME_BACK = "You can work on this project again."
+_EASY_MATCHES = "One answer is right so often here that matching proves little; the rare ones tell."
 _BY_SCORES = {
     Kind.WARNED: (
         Status.WARNED,
@@ -43,10 +44,16 @@ def decide_by_scores(worker: Worker, kind: Decision.Kind, evidence: dict[str, An
     worker.decisions.create(
         project_id=worker.project_id,
         kind=kind,
-        reason=describe_evidence(evidence),
+        reason=_reason(evidence),
         notice=notice,
         evidence=evidence,
     )
+
+
+def _reason(evidence: dict[str, Any]) -> str:
+    """On a rare class a guesser's counts look excellent, which needs saying."""
+    flattering = evidence["p_chance"] >= 0.5 and evidence["agreed"] > 0.75 * evidence["checked"]
+    return describe_evidence(evidence) + (f" {_EASY_MATCHES}" if flattering else "")
 
 
 @transaction.atomic

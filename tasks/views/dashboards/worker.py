@@ -21,7 +21,7 @@ _MOST_DRAWN_CLASSES = 30
 @owner_only
 @require_safe
 def worker(request: HttpRequest, project: Project, worker_id: int) -> HttpResponse:
-    person = get_object_or_404(project.workers.select_related("score"), pk=worker_id)
+    person = get_object_or_404(project.workers.select_related("score", "standing"), pk=worker_id)
     fresh, score = freshness(project), getattr(person, "score", None)
     context: Context = {
         "project": project,
@@ -74,7 +74,8 @@ def compare(request: HttpRequest, project: Project) -> HttpResponse:
 
 
 def _row(score: WorkerScore) -> Context:
-    return score.details | vars(score)
+    standing = getattr(score.worker, "standing", None)
+    return score.details | vars(score) | ({"p_chance": standing.p_chance} if standing else {})
 
 
 def _confusion(title: str, score: WorkerScore, run: Run) -> Panel | None:

@@ -23,7 +23,7 @@ _COLUMNS = {
     "accuracy": "Accuracy",
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
-    "p_spammer": "No better than chance",
+    "guessing": "Chance of guessing",
     "seconds": "Time per item",
 }
 _ASCENDING_FIRST = ("name", "project", "seconds")

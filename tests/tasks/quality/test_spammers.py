@@ -1,4 +1,5 @@
 import pytest
+from django.db import transaction
 
 from annoplatform.errors import InputError
 from tasks.models import Worker
@@ -8,7 +9,7 @@ from tasks.reports.progress import progress
 from tasks.services import claiming, projects, rulings, submitting
 from tasks.services.errors import NotAllowed
 from tasks.services.quality import qualifications
-from tasks.services.quality.decisions import decide
+from tasks.services.quality.decisions import decide, decide_by_scores
 from tests.support.making import do_hit, entries, make_user, make_worker, score, signed_in
 from tests.support.quality import known_project, scored_crowd, truth, wrong
 
@@ -131,3 +132,12 @@ def test_a_returning_worker_starts_from_their_record_with_the_same_requester():
     score()
     assert all(item.score.label == truth(item) for item in second.items.all())
     assert min(item.score.confidence for item in second.items.all()) > 0.55
+
+
+@pytest.mark.parametrize(("agreed", "explained"), [(95, True), (50, False)])
+def test_a_stop_despite_many_matches_says_why_they_prove_little(agreed, explained):
+    worker = make_worker(known_project())
+    counts = {"checked": 100, "agreed": agreed, "gold_checked": 0, "commonest_share": 1}
+    with transaction.atomic():
+        decide_by_scores(worker, "stopped", counts | {"p_chance": 0.99})
+    assert ("matching proves little" in worker.decisions.get().reason) == explained
