@@ -118,3 +118,17 @@ def test_a_refused_zip_names_the_cause_and_leaves_nothing(content, cause, monkey
         media.store_zip(project, content)
     assert not project.media.exists()
     assert not list(MediaFile.folder(project.pk).iterdir())
+
+
+def test_a_forgotten_zip_is_pointed_out_until_it_is_uploaded():
+    project = make_project(items=[{"photo": "0.png"}], publish=False)
+    client, base = signed_in(project.owner), f"/projects/{project.pk}/"
+
+    def signs():
+        published = client.post(base + "status/", {"action": "publish"})
+        pages = [client.get(base + page).text for page in ("", "setup/")]
+        return [published.url == base + "media/", *("not been uploaded" in page for page in pages)]
+
+    assert all(signs())
+    media.store_zip(project, zipped({"photos/0.png": picture()}))
+    assert not any(signs())

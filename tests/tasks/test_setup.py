@@ -59,3 +59,28 @@ def test_a_class_can_be_added_after_work_has_begun_but_not_taken_away():
     )
     with pytest.raises(InputError, match="already has answers"):
         projects.update_project(project, actor=project.owner, config={"choices": ["no", "maybe"]})
+
+
+@pytest.mark.parametrize(
+    ("kind", "offered", "withheld"),
+    [
+        ("choice", {"vote", "hierarchical"}, {"scalar", "sequence", "text"}),
+        ("tokens", {"sequence", "dawid-skene"}, {"scalar", "text"}),
+        ("rating", {"scalar"}, {"sequence", "text"}),
+        ("correction", {"text"}, {"scalar", "hierarchical"}),
+        ("writing", set(), {"vote", "text"}),
+    ],
+)
+def test_only_models_that_suit_the_kind_are_offered(kind, offered, withheld):
+    project = make_project(kind=kind, config=sample_of(kind).config, items=0, publish=False)
+    form = signed_in(project.owner).get(f"/projects/{project.pk}/setup/work/").context["form"]
+    names = {name for name, _ in form.fields["model"].choices}
+    assert offered | {"auto"} <= names
+    assert not withheld & names
+
+
+def test_the_checklist_follows_the_quality_settings():
+    project = make_project(adaptive=True)
+    page = signed_in(project.owner).get(f"/projects/{project.pk}/setup/").text
+    for words in ("2 to 9 labels an item", "at least 2 HITs", "no qualifying test", "With no gold"):
+        assert words in page

@@ -93,3 +93,13 @@ def test_the_demos_crowd_writes_and_then_judges():
     totals = written_texts.totals(project)
     assert (totals["total"], totals["waiting"]) == (8, 0)
     assert totals["verified"] > 0
+
+
+def test_the_overview_says_when_texts_wait_for_their_verification_to_be_published():
+    project = writing_project(fields=["right", "wrong"])
+    do_hit(make_worker(project), GOOD)
+    verification.forward_texts()
+    client, words = signed_in(project.owner), "until you publish the verification project"
+    assert words in client.get(project.get_absolute_url()).text
+    open_judging(project)
+    assert words not in client.get(project.get_absolute_url()).text

@@ -1,11 +1,12 @@
 """The forms that set a project up. A kind's own fields are made from its `settings`."""
 
+import re
 from typing import Any
 
 from django import forms
 
 from annoplatform.engine import MODELS
-from annoplatform.kinds import KINDS, Setting
+from annoplatform.kinds import KINDS, Kind, Setting
 from tasks.models import Project
 
 
@@ -85,6 +86,15 @@ class TaskForm(forms.Form):
         return fields | {"config": self.project.config | config}
 
 
+def _suits(model: str, task: Kind) -> bool:
+    """Whether the model can read the labels of this task."""
+    if task.model is None or model == "sequence":
+        return model == task.model
+    if MODELS[model].scale == "numbers" and task.classes:
+        return all(re.fullmatch(r"-?\d+(\.\d+)?", name) for name in task.classes)
+    return MODELS[model].scale == MODELS[task.model].scale
+
+
 class WorkForm(forms.Form):
     """How much work there is, who may do it, and what it pays."""
 
@@ -92,7 +102,11 @@ class WorkForm(forms.Form):
         min_value=1,
         help_text="Each from a different worker. Three or more let the model judge them.",
     )
-    items_per_hit = forms.IntegerField(label="Items per HIT", min_value=1)
+    items_per_hit = forms.IntegerField(
+        label="Items per HIT",
+        min_value=1,
+        help_text="A HIT is the batch of items that a worker takes, submits and is paid for.",
+    )
     minutes = forms.FloatField(
         label="Time limit, in minutes",
         min_value=0.01,
@@ -109,8 +123,7 @@ class WorkForm(forms.Form):
     )
     model = forms.ChoiceField(
         label="Scoring model",
-        choices=lambda: [(name, f"{name}: {model.summary}") for name, model in MODELS.items()],
-        help_text="Leave it at auto unless you have a reason; it picks the family for this kind.",
+        help_text="Leave it at auto unless you have a reason.",
     )
 
     def __init__(self, project: Project, data: Any = None) -> None:
@@ -118,6 +131,18 @@ class WorkForm(forms.Form):
         initial["minutes"] = f"{project.time_limit_seconds / 60:g}"
         initial["reward"] = f"{project.reward.normalize():f}"
         super().__init__(data, initial=initial)
+        self.fields["model"].choices = [  # type: ignore[attr-defined]
+            (
+                name,
+                "auto: The usual model for this kind."
+                if name == "auto"
+                else f"{name}: {each.summary}",
+            )
+            for name, each in MODELS.items()
+            if name in ("auto", project.model) or _suits(name, project.task)
+        ]
+        if project.adaptive:
+            self.fields["labels_per_item"].help_text = "Not used while adaptive labelling is on."
 
     def project_fields(self) -> dict[str, Any]:
         fields = dict(self.cleaned_data)

@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annoplatform.errors import InputError
 from tasks.models import Project
+from tasks.reports.media import lacks_files, missing_files
 from tasks.reports.privacy import has_findings
 from tasks.reports.progress import progress
 from tasks.services import projects
@@ -27,6 +28,7 @@ def checklist(request: HttpRequest, project: Project) -> HttpResponse:
         "project": project,
         "progress": counts,
         "n_gold": project.items.filter(gold__isnull=False).count(),
+        "lacks_files": lacks_files(project),
         "hits": hits,
         "cost": hits * project.reward,
         "minutes": project.time_limit_seconds / 60,
@@ -48,5 +50,9 @@ def change_status(request: HttpRequest, project: Project) -> HttpResponse:
     except InputError as error:
         messages.error(request, str(error))
         return redirect("setup", project.pk)
+    if action == "publish" and any(missing_files(project)):
+        text = "The project is open, but workers would see no picture or recording for some items."
+        messages.warning(request, f"{text} Upload those before you send anyone the link.")
+        return redirect("project-media", project.pk)
     messages.success(request, done)
     return redirect("invitations" if action == "publish" else "project", project.pk)
