@@ -11,6 +11,7 @@ from tasks.models import Project, Worker
 from tasks.reports.progress import current_run
 
 _LEAST_LABELS = 20  # for a worker to be measured
+_DOMINANT = 0.8  # a class this common makes plain accuracy easy: always giving it scores as much
 _CENT = Decimal("0.01")
 
 
@@ -32,6 +33,8 @@ class Option:
 class Forecast:
     plan: Plan
     options: list[Option]  # empty where the target is out of reach
+    alone: float  # the accuracy of one label
+    balanced: bool  # accuracy is the mean over the classes, not over the items
 
 
 def measured_groups(project: Project) -> list[Group]:
@@ -61,6 +64,11 @@ def forecasts(
     known = (run and run.summary.get("prevalence")) or {}
     classes = project.task.classes or ()
     prevalence = np.array([known.get(name, {}).get("mean", 1 / len(classes)) for name in classes])
+    if balanced := bool(prevalence.max() >= _DOMINANT):
+        prevalence = np.full(len(classes), 1 / len(classes))
+    # The live rule goes by true prevalence and an item's least certain unit. The plan has neither.
+    first = project.items.order_by("pk").first()
+    adaptable = not balanced and not (first and len(project.task.units(first.data)) > 1)
     has_gold = project.items.filter(gold__isnull=False).exists()
     with_gold = 1 / (1 - project.gold_rate) if has_gold else 1
 
@@ -74,6 +82,10 @@ def forecasts(
     found = []
     for group in groups:
         each = plan(group, prevalence, target, least=project.least_labels)
-        ways = {"Fixed": each.fixed, f"Adaptive, to {each.confidence or 0:.0%}": each.adaptive}
-        found.append(Forecast(each, [option(k, n, each.seconds) for k, n in ways.items() if n]))
+        options = [option("Fixed", each.fixed, each.seconds)] if each.fixed else []
+        if adaptable and each.adaptive and each.fixed and each.adaptive < each.fixed:
+            name = f"Adaptive, with a target confidence of {each.confidence:.0%}"
+            options.append(option(name, each.adaptive, each.seconds))
+        alone = np.average(group.confusion.mean(axis=0).diagonal(), weights=prevalence)
+        found.append(Forecast(each, options, float(alone), balanced))
     return found
