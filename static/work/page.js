@@ -152,6 +152,7 @@ function next() {
 async function conclude() {
   const answered = onScreen().filter((item) => !ui.isSkipped(item));
   if (hit.purpose !== "training" || !answered.length) return advance();
+  if (widget.instant) widget.show(current(), valueOf(current()));  // the answer that is marked
   setMode("busy");
   const answers = answered.map((item) => hit.draft(item));
   const reply = await request(`${page.url}feedback/`, { answers });

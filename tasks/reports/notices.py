@@ -5,7 +5,9 @@ from datetime import timedelta
 from django.db.models import Q
 from django.utils import timezone
 
+from annoplatform.formats.report import counted
 from tasks.models import Assignment, Decision, Worker
+from tasks.models.money import written
 from tasks.reports import admission
 
 Kind = Decision.Kind
@@ -46,10 +48,12 @@ def qualification_needed(worker: Worker) -> str:
         return refusal[0]
     project, steps, parts = worker.project, admission.steps_left(worker), []
     if Assignment.Purpose.TRAINING in steps:
-        parts.append(f"Practice comes first: {project.training_items} unpaid, with feedback.")
+        parts.append(
+            f"Practice comes first: {counted(project.training_items, 'unpaid item')}, with feedback."
+        )
     if Assignment.Purpose.TEST in steps:
         pay = admission.test_pay(worker)
-        paid = f"pays {pay.normalize():f} {project.currency}" if pay else "is unpaid"
+        paid = f"pays {written(pay, project.currency)}" if pay else "is unpaid"
         parts.append(
             f"You need {project.pass_mark:.0%} in a test of {project.test_items} items, which "
             f"{paid}. Tries left: {max(project.test_tries - worker.tests_taken, 0)}."

@@ -151,6 +151,7 @@ def test_training_explains_each_answer_and_a_passed_test_leads_on_to_work(open_p
     assert "plainly" not in page.content()
     press(page, 2)
     expect(page.locator("#feedback")).to_have_text("Not quite. The answer is: yes. It plainly is.")
+    expect(page.locator("[aria-pressed=true]")).to_contain_text("no")
     press(page, "Enter")
 
     expect(page.locator("#purpose")).to_contain_text("Qualifying test")

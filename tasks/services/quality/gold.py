@@ -77,7 +77,9 @@ def _by_turns(items: Iterable[Item]) -> list[Item]:
     strata = defaultdict(list)
     for item in items:
         strata[_stratum(item.gold or [])].append(item)
-    return [item for turn in zip_longest(*strata.values()) for item in turn if item]
+    # A passage with names in it teaches more than one with none, so it leads.
+    groups = sorted(strata.values(), key=lambda group: -len(set(group[0].gold or [])))
+    return [item for turn in zip_longest(*groups) for item in turn if item]
 
 
 def _stratum(gold: UnitLabels) -> str:

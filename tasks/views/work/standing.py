@@ -17,6 +17,8 @@ from tasks.views.tags import money
 _TITLES = {
     "closed": "This project has finished",
     "study_done": "You have finished",
+    "test_failed": "You did not pass the test",
+    "worker_stopped": "No more work in this project",
     "draft": "Not open yet",
     "paused": "Paused for now",
 }

@@ -1,8 +1,20 @@
+import random
+from decimal import Decimal
+
 import pytest
+from django.db import transaction
 
 from tasks.reports import admission
-from tasks.services.quality import qualifications
-from tests.support.making import api_client, do_hit, make_user, make_worker, signed_in
+from tasks.services.quality import gold, qualifications
+from tests.support.making import (
+    api_client,
+    do_hit,
+    make_project,
+    make_user,
+    make_worker,
+    score,
+    signed_in,
+)
 from tests.support.quality import known_project, right_with, scored_crowd
 
 
@@ -75,3 +87,39 @@ def test_the_api_sets_quality_and_admission_and_decides():
     assert send("post", base + "decisions/", worker="bob", action="stop").status_code == 400
     listed = client.get(f"/api/v1/projects/{base}decisions/").json()["results"]
     assert [each["kind"] for each in listed] == ["qualified", "stopped"]
+
+
+def test_the_planner_does_not_count_on_a_rare_class_being_absent():
+    text = "Noor " + "sailed on " * 15
+    rows = [{"text": f"{text}{n}"} for n in range(20)]
+    project = make_project(
+        kind="tokens", config={"types": ["person"]}, items=rows, items_per_hit=20
+    )
+    for seed in range(3):
+        rng = random.Random(seed)
+        do_hit(make_worker(project), lambda item, rng=rng: {"person": [0] * (rng.random() < 0.7)})
+    score()
+    page = signed_in(project.owner).get(f"/projects/{project.pk}/planner/", {"target": "90"})
+    (forecast,) = page.context["forecasts"]
+    assert forecast.alone < 0.9
+    assert [(each.name, each.per_item > 1) for each in forecast.options] == [("Fixed", True)]
+    assert "count each class alike" in page.text
+
+
+def test_a_worker_who_fails_the_test_is_told_once():
+    project = known_project(gold=8, test_items=4, test_tries=1, test_reward=Decimal("0.1"))
+    worker = make_worker(project)
+    client, url = signed_in(worker.user), f"/work/{project.pk}/"
+    assert "which pays $0.10." in client.get(url).text
+    do_hit(worker)
+    shown = client.get(url).text.partition("</main>")[0]
+    assert "you scored 50%" in shown
+    assert shown.count("no tries left") == 1
+
+
+def test_practice_on_tokens_starts_with_a_passage_that_has_a_name():
+    rows = [{"text": "It rained", "gold": "[]"}, {"text": "Noor sailed", "gold": "Noor"}]
+    project = make_project(kind="tokens", config={"types": ["person"]}, items=rows)
+    project.training_items = 1
+    with transaction.atomic():
+        assert [item.data["text"] for item in gold.for_training(project)] == ["Noor sailed"]
