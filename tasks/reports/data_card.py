@@ -11,7 +11,7 @@ from annoplatform.markdown import literal
 from annoplatform.plots import statements
 from annoplatform.plots.panels import Stat
 from tasks.models import Project, Ruling, Worker
-from tasks.models.money import in_words, payable, written
+from tasks.models.money import in_words, written
 from tasks.reports.gold_sample import sample_report, sample_stats
 from tasks.reports.pay import wages
 from tasks.reports.progress import current_run, stored_labels
@@ -117,16 +117,7 @@ def _pay(project: Project) -> Iterator[tuple[str, str]]:
             "time, that on instructions and tests too",
         )
     if project.bonus:
-        yield "Quality bonus", f"up to {project.bonus.normalize():f} {project.currency} a HIT"
-    measured, currency = wages.of_project(project), project.currency
-    if measured.median is not None:
-        yield (
-            "Median wage",
-            f"{payable(measured.median, currency)} {currency} an hour, with bonuses, and counting "
-            "time on instructions, tests and returned HITs",
-        )
-    earned = sum(wage.earned for wage in measured.workers)
-    yield "Earned in all", f"{payable(earned, currency)} {currency}"
+        yield "Quality bonus", f"up to {written(project.bonus, currency)} a HIT"
 
 
 def _quality(project: Project) -> Iterator[str]:

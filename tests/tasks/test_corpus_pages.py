@@ -150,5 +150,6 @@ def test_the_data_card_tells_how_the_corpus_was_made_and_names_no_worker():
         "is simulated",
     ):
         assert fact in card
+    assert card.count("Earned in all") == card.count("an hour") == 1
     assert "Ada" not in card
     assert "<h1>A | B *</h1>" in get(project, "data-card").text
