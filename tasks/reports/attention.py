@@ -80,7 +80,8 @@ def _workers(project: Project) -> Iterator[Attention]:
     at_work = project.workers.filter(
         status__in=(Worker.Status.ACTIVE, Worker.Status.WARNED), user__isnull=False
     )
-    if doubted := at_work.filter(DOUBTED).count():
+    # Too few labels, as after a failed test, are nothing to act on.
+    if doubted := at_work.filter(DOUBTED).exclude(standing__verdict="unsure").count():
         text = f"{counted(doubted, 'active worker')} may be guessing."
         yield Attention(text, "Review", "workers", "show=doubted")
 

@@ -249,3 +249,5 @@ def test_every_page_gives_the_chance_of_guessing_that_decisions_follow():
     assert all(row["doubted"] for row in plotted(project.workers.filter(name="fair")))
     project.workers.filter(name="fair").update(user=make_user(User.Role.WORKER))
     assert "1 active worker may be guessing" in get(project, "project").text
+    Standing.objects.filter(worker=worker).update(verdict="unsure")
+    assert "active worker may be guessing" not in get(project, "project").text
