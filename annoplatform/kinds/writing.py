@@ -103,7 +103,7 @@ class Writing(Kind):
         if self.config["verification_question"]:
             return self.config["verification_question"]
         if len(self.fields) > 1:
-            return "Which of these is the written text?"
+            return "Which of these describes the written text?"
         return f"Does the written text do what was asked: “{question}”?"
 
 

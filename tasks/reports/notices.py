@@ -48,9 +48,8 @@ def qualification_needed(worker: Worker) -> str:
         return refusal[0]
     project, steps, parts = worker.project, admission.steps_left(worker), []
     if Assignment.Purpose.TRAINING in steps:
-        parts.append(
-            f"Practice comes first: {counted(project.training_items, 'unpaid item')}, with feedback."
-        )
+        practice = counted(project.training_items, "unpaid item")
+        parts.append(f"Practice comes first: {practice}, with feedback.")
     if Assignment.Purpose.TEST in steps:
         pay = admission.test_pay(worker)
         paid = f"pays {written(pay, project.currency)}" if pay else "is unpaid"

@@ -7,7 +7,7 @@ from tasks.models import AuditEntry, User
 
 def find_accounts(words: str) -> QuerySet[User]:
     users = User.objects.filter(_in_any(words, "username", "display_name"))
-    return users.select_related("invited_by").order_by("role", "username")
+    return users.select_related("invited_by").order_by("role", "display_name", "username")
 
 
 def find_audit_entries(words: str) -> QuerySet[AuditEntry]:

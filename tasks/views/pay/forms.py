@@ -21,6 +21,8 @@ def _code(label: str, help_text: str = "") -> forms.CharField:
 class _Settings(forms.Form):
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(data, initial=model_to_dict(project, list(self.base_fields)))
+        if "bonus" in self.initial:
+            self.initial["bonus"] = f"{project.bonus.normalize():f}"
 
 
 class PayForm(_Settings):
