@@ -26,7 +26,9 @@ class KnownLabels:
 class KnownColumns:
     """Which of a table's columns hold the item and its one label."""
 
-    def __init__(self, table: Table, *, predictions: bool = False) -> None:
+    def __init__(
+        self, table: Table, *, predictions: bool = False, classes: Sequence[str] = ()
+    ) -> None:
         self.table = table
         names = [name for name in table.columns if name not in table.unnamed] or table.columns
         self.probabilities = {name[2:]: name for name in names if name[:2].lower() in ("p_", "p ")}
@@ -45,6 +47,7 @@ class KnownColumns:
         if label is None and len(rest) != 1 and not self.probabilities:
             raise not_found("label", table.columns)
         self.item, self.label = item, label or (None if self.probabilities else rest[0])
+        self._other = None if self.label else self._other_class(classes)
         source = quoted(self.label) if self.label else "the likeliest class"
         table.report.facts.append(f"Item from {quoted(item)}, label from {source}.")
 
@@ -55,6 +58,20 @@ class KnownColumns:
         if len(found) > 1:
             raise ambiguous(role, found)
         return found[0] if found else None
+
+    def _other_class(self, classes: Sequence[str]) -> str | None:
+        """The class that takes the rest, where a yes/no classifier wrote only one probability."""
+        if len(self.probabilities) > 1:
+            return None
+        [(name, column)] = self.probabilities.items()
+        others = [other for other in classes if fold(other) != fold(name)]
+        if len(classes) > 2 or len(others) != 1:
+            raise InputError(
+                f"{quoted(column)} gives the probability of one class, and the other is not known. "
+                "Add a column `label`, or a `p_` column for each class.",
+                field="label_column",
+            )
+        return others[0]
 
     def records(self) -> Iterator[tuple[LabelRecord, dict[str, float]]]:
         report = self.table.report
@@ -79,6 +96,8 @@ class KnownColumns:
         chances = {name: float(text.replace(",", ".")) for name, text in given.items() if text}
         if not all(math.isfinite(p) and 0 <= p <= 1 + 1e-6 for p in chances.values()):
             raise ValueError(chances)
+        if chances and self._other:
+            chances[self._other] = max(1 - sum(chances.values()), 0)
         return chances
 
 
@@ -100,7 +119,7 @@ def read_known(
         file = read_labels(source, options)
         table, records = file.table, ((record, {}) for record in by_token(file))
     else:
-        records = KnownColumns(table, predictions=predictions).records()
+        records = KnownColumns(table, predictions=predictions, classes=classes).records()
     first: dict[str, LabelRecord] = {}
     probabilities, tally = {}, Tally()
     spelled = {fold(name): name for name in classes}

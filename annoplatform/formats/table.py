@@ -188,6 +188,9 @@ class Table:
         wanted = self.options.header_row
         filled = (row for row in self._grid if row[0] >= (wanted or 0) and columns.filled(row[1]))
         rows = list(islice(filled, 60))
+        if not rows and (wanted or 0) > 1:
+            message = f"The file has nothing from row {wanted} on. Check --header-row."
+            raise InputError(message, field="header_row")
         if not rows:
             raise InputError("The file is empty.", field="file")
         position = columns.header_position(rows) if wanted is None else 0

@@ -238,3 +238,18 @@ def test_one_stray_word_does_not_turn_ratings_into_classes():
     with pytest.raises(InputError, match="Row 42: 'about 5' is not a number"):
         triples(text)
     assert len(triples(text, skip_bad_rows=True)) == 40
+
+
+def test_a_lone_probability_leaves_the_rest_to_the_other_class():
+    file = b"id,p_yes\na,0.25\nb,0.75\n"
+    known = read_known(file, classes=["no", "Yes"])
+    assert known.labels == {"a": "no", "b": "Yes"}
+    assert known.probabilities["a"] == {"Yes": 0.25, "no": 0.75}
+    for classes in ([], ["yes", "no", "maybe"], ["cat", "dog"]):
+        with pytest.raises(InputError, match="'p_yes' gives the probability of one class"):
+            read_known(file, classes=classes)
+
+
+def test_a_header_row_past_the_end_is_named():
+    with pytest.raises(InputError, match="nothing from row 9 on"):
+        triples("item,worker,label\na,b,c\n", header_row=9)

@@ -83,7 +83,8 @@ class Check:
             self.file = LabelFile(self.table)
         else:
             predictions = self.upload.content == Upload.Content.PREDICTIONS
-            self.known = KnownColumns(self.table, predictions=predictions)
+            classes = self.project.task.classes if self.project else None
+            self.known = KnownColumns(self.table, predictions=predictions, classes=classes or ())
         spelling = self._spelling()
         if self.project is None:
             assert self.file
