@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from annoplatform.engine import MODELS, Fit, Interval
 from annoplatform.engine.derived import gold_counts, worker_traits
 from annoplatform.engine.summaries import interval_columns, pick
+from annoplatform.formats.columns import beside
 
 Row = dict[str, Any]
 Columns = dict[str, Any]
@@ -18,7 +19,8 @@ Columns = dict[str, Any]
 _BLOCK = 20_000
 
 
-def item_columns(fit: Fit) -> Columns:
+def item_columns(fit: Fit, item_data: Mapping[str, Sequence[str]] | None = None) -> Columns:
+    """The estimates, and then the items' own columns."""
     columns: Columns = {
         "item": fit.items,
         "label": fit.label,
@@ -31,7 +33,10 @@ def item_columns(fit: Fit) -> Columns:
         columns |= {f"p_{name}": p for name, p in zip(fit.classes, fit.posterior.T, strict=True)}
     # Whoever reads the file takes every p_ column for a class.
     details = {re.sub("^p_", "probability_", name): v for name, v in fit.item_details.items()}
-    return _with_details(columns, details)
+    columns, own = _with_details(columns, details), item_data or {}
+    # As objects: NumPy would pad every text to the length of the longest.
+    cells = (np.array(values, dtype=object) for values in own.values())
+    return columns | dict(zip(beside(columns, own), cells, strict=True))
 
 
 def worker_columns(fit: Fit, *, seed: int = 0) -> Columns:

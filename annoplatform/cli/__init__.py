@@ -1,5 +1,6 @@
 """The `annoplatform` command. Each command imports its heavy libraries only when it runs."""
 
+import io
 import sys
 
 import typer
@@ -35,6 +36,9 @@ app.command()(simulate)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows' redirected output and Latin-1 terminals have no κ, nor every user's labels.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except InputError as error:

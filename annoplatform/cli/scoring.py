@@ -25,7 +25,12 @@ from annoplatform.plots import statements
 
 # Comparing fits every model again, which is a short wait only on this many labels.
 _COMPARED_BY_DEFAULT = 20_000
-_SUGGESTED = {"number": ("numbers", "scalar"), "text": ("free text", "text")}
+_LIKELY_SPAMMER = 0.9
+_SUGGESTED = {
+    "number": ("numbers, yet were taken as classes", "scalar"),
+    "text": ("free text, yet were taken as classes", "text"),
+    "tags": ("tags on a text, yet each token was scored alone", "sequence"),
+}
 
 
 @dataclass(frozen=True)
@@ -96,10 +101,10 @@ def run_job(job: Job, inputs: Inputs) -> None:
         found |= {"workers": 0, "pool": {}, "standard": None}
     try:
         with progress_bar("Writing"):
-            _write(job, result, found, workers, inputs.notes)
+            _write(job, result, found, workers, inputs)
     except OSError as error:
         raise InputError(f"Cannot write to {job.out}: {error.strerror}.", field="out") from None
-    _say_summary(job, found)
+    _say_summary(job, found, _spammers(result) if inputs.has_workers else "")
 
 
 def _model_options(job: Job) -> dict[str, Any]:
@@ -145,21 +150,21 @@ def _fit(job: Job, inputs: Inputs) -> Fit:
         )
     if job.draws and result.draws is None:
         raise InputError(f"--draws needs a model that samples, and {job.model!r} does not.")
-    looks_like, better = _SUGGESTED.get(inputs.label_type, ("", ""))
+    in_sequence = {"sequence", "position"} <= set(inputs.item_data)
+    looks_like, better = _SUGGESTED.get("tags" if in_sequence else inputs.label_type, ("", ""))
     suggested = any(repr(better) in warning for warning in result.warnings)
     if better and not suggested and job.model == "auto":
-        advice = (
-            f"The labels look like {looks_like}, yet were taken as classes. Try --model {better}."
-        )
+        advice = f"The labels look like {looks_like}. Try --model {better}."
         return replace(result, warnings=(*result.warnings, advice))
     return result
 
 
 def _write(
-    job: Job, result: Fit, found: results.Row, workers: results.Columns, notes: list[str]
+    job: Job, result: Fit, found: results.Row, workers: results.Columns, inputs: Inputs
 ) -> None:
     job.out.mkdir(parents=True, exist_ok=True)
-    for name, columns in (("items.csv", results.item_columns(result)), ("workers.csv", workers)):
+    items = results.item_columns(result, inputs.item_data)
+    for name, columns in (("items.csv", items), ("workers.csv", workers)):
         rows = (list(row.values()) for row in results.rows_of(columns))
         write_table(job.out / name, list(columns), rows)
     text = json.dumps(found, indent=2, ensure_ascii=False, allow_nan=False)
@@ -170,17 +175,32 @@ def _write(
         from annoplatform.plots.report import render_report
 
         worker_rows = list(results.rows_of(workers))
-        page = render_report(job.title, found | chart_data(result), worker_rows, notes=notes)
+        charted = found | chart_data(result)
+        page = render_report(job.title, charted, worker_rows, notes=inputs.notes)
         (job.out / "report.html").write_text(page, encoding="utf-8")
 
 
-def _say_summary(job: Job, found: results.Row) -> None:
+def _spammers(result: Fit) -> str:
+    """A sentence on the workers who most likely guess, the busiest first."""
+    workers = result.workers
+    named = np.flatnonzero(workers.p_spammer > _LIKELY_SPAMMER)
+    if not len(named) or len(result.labels.classes) < 2:
+        return ""
+    named = named[np.argsort(-workers.n_labels[named], kind="stable")]
+    share = workers.n_labels[named].sum() / len(result.labels)
+    return (
+        f"{counted(len(named), 'worker')} with {share:.1%} of the labels may be no better than "
+        f"guessing (p_spammer over {_LIKELY_SPAMMER}): {listed(workers.ids[named].tolist(), 8)}."
+    )
+
+
+def _say_summary(job: Job, found: results.Row, spammers: str) -> None:
     say("", f"Model {found['model']}, with 95% intervals:")
     pool = [stat for stat in statements.pool_stats(found) if stat.name.startswith("Mean")]
     wanted = ("κ from the model", "Raw agreement", "Krippendorff's α")
     agreement = [stat for stat in statements.agreement_stats(found) if stat.name in wanted]
     say_stats([*statements.corpus_stats(found), *pool, *agreement])
-    remarks = [found["agreement"]["note"]]
+    remarks = [spammers, found["agreement"]["note"]]
     if found["fit_check"]:
         remarks.append(statements.fit_check_sentence(found))
     if suspects := (found["gold"] or {}).get("n_suspect"):

@@ -166,7 +166,7 @@ def fit_without_confusion(problem: Problem, items: ItemEstimates, parameters: Pa
     pooled_hits = 0.5 + 4 * right.mean()  # of five labels that every worker starts with
     hits, misses = hits + pooled_hits, labels.per_worker - hits + 5 - pooled_hits
     prevalence = prevalence_estimate(items.posterior[problem.informed])
-    chance = min(prevalence.mean @ prevalence.mean, 1)
+    chance = min(float(prevalence.mean @ prevalence.mean), 1)
     p_spammer = special.betainc(hits, misses, chance + _SPAMMER_SKILL * (1 - chance))
     workers = WorkerEstimates(
         labels.workers, labels.per_worker, beta_interval(hits, misses), p_spammer

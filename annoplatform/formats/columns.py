@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import median_high
 
 from annoplatform.errors import InputError
@@ -90,6 +90,18 @@ def candidates(columns: Sequence[str], words: Sequence[frozenset[str]]) -> list[
 
 def first(columns: Sequence[str], words: Sequence[frozenset[str]]) -> str | None:
     return next(iter(candidates(columns, words)), None)
+
+
+def beside(own: Iterable[str], others: Iterable[str]) -> list[str]:
+    """Names for `others` that no reader will take for one of a result file's `own` columns."""
+    taken, names = {key(name) for name in own}, []
+    roles = (*GOLD, *PREDICTION, *ID[:2], LABEL[0])
+    for name in others:
+        while key(name) in taken or first([name], roles) or name[:2].lower() in ("p_", "p "):
+            name = f"data_{name}"
+        taken.add(key(name))
+        names.append(name)
+    return names
 
 
 def filled(cells: Sequence[str]) -> int:

@@ -47,6 +47,7 @@ def small_crowd(names=("no", "yes")):
 def test_real_labels_give_the_documented_files(data, tmp_path):
     said = aggregate(data / "rte/labels.csv", "--items", data / "rte/items.csv")
     assert "8,000 labels of 800 items by 164 workers" in said
+    assert "(p_spammer over 0.9): 'w008', 'w009', 'w007'." in said
     truth = dict(csv.reader((data / "rte/truth.csv").read_text().splitlines()))
     items, summary = read("items.csv"), read("summary.json")
     assert list(items[0])[:6] == ["item", "label", "confidence", "n_labels", "p_no", "p_yes"]
@@ -153,3 +154,27 @@ def test_bad_input_exits_with_2_and_no_traceback():
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "none.csv" in done.stderr
+
+
+def test_items_keep_their_own_columns_under_names_that_do_not_clash():
+    rows = [(item, f"=text {item}", "x", "0.5") for item in range(60)]
+    items = write("texts.csv", "id,text,label,p_value", rows)
+    aggregate(labels_file(small_crowd()), "--items", items, "--no-report")
+    row = read("items.csv")[7]
+    assert list(row)[-3:] == ["text", "data_label", "data_p_value"]
+    assert (row["item"], row["text"], row["data_label"]) == ("7", "'=text 7", "x")
+
+
+def test_tokens_scored_alone_are_pointed_to_the_sequence_model():
+    rows = [(*row, row[0] // 6, row[0] % 6) for row in small_crowd(("O", "B-X"))]
+    tags = write("tags.csv", "item,worker,label,sequence,position", rows)
+    assert "Try --model sequence." in aggregate(tags, "--no-report")
+    assert "Try --model" not in aggregate(tags, "--no-report", "--model", "sequence")
+
+
+def test_output_that_cannot_hold_every_character_still_gets_the_summary(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    file = labels_file(small_crowd(("否", "是")))
+    command = [sys.executable, "-m", "annoplatform.cli", "aggregate", file, "--out", "out"]
+    done = subprocess.run([*command, "--no-report"], capture_output=True, check=True)
+    assert b"Wrote items.csv" in done.stdout

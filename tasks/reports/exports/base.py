@@ -34,15 +34,4 @@ def run_number(project: Project) -> int | None:
 
 def beside(own: Iterable[str], project: Project) -> list[str]:
     """Names for the items' columns that no reader will take for one of the export's `own`."""
-    taken, names = {columns.key(name) for name in own}, []
-    for name in project.columns:
-        roles = (*columns.GOLD, *columns.PREDICTION, *columns.ID[:2], columns.LABEL[0])
-        while (
-            columns.key(name) in taken
-            or columns.first([name], roles)
-            or name[:2].lower() in ("p_", "p ")
-        ):
-            name = f"data_{name}"
-        taken.add(columns.key(name))
-        names.append(name)
-    return names
+    return columns.beside(own, project.columns)
