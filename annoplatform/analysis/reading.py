@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from annoplatform.analysis.corpus import Corpus
+from annoplatform.analysis.matching import MOST_CLASSES
 from annoplatform.errors import InputError
 from annoplatform.formats import KnownLabels, ReadOptions, read_known, read_table
 from annoplatform.formats.source import Source
@@ -53,6 +54,12 @@ def holds_measurements(*files: KnownLabels) -> bool:
         and all(map(_is_number, labels))
         and not all(float(label).is_integer() for label in labels)
     )
+
+
+def holds_texts(*files: KnownLabels) -> bool:
+    """Whether the labels are words, and too many to be classes."""
+    labels = {label for file in files for label in file.labels.values()}
+    return len(labels) > MOST_CLASSES and not all(map(_is_number, labels))
 
 
 def _is_number(label: str) -> bool:

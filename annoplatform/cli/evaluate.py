@@ -45,14 +45,28 @@ def evaluate(
 ) -> None:
     """Score a system against hard labels or uncertain truth."""
     from annoplatform import analysis
-    from annoplatform.analysis.reading import as_corpus, holds_measurements
+    from annoplatform.analysis.measurements import evaluate_numbers
+    from annoplatform.analysis.reading import as_corpus, as_numbers, holds_measurements, holds_texts
+    from annoplatform.analysis.texts import evaluate_texts
 
     paths = [predictions] if against is None else [predictions, against]
-    known, *systems = _read_all(truth, paths, options, truth_column)
-    if numbers or (numbers is None and holds_measurements(known, *systems)):
+    files = _read_all(truth, paths, options, truth_column)
+    if numbers is None and not options.free_text and holds_texts(*files):
+        options = replace(options, free_text=True)
+        files = _read_all(truth, paths, options, truth_column)
+    for path, file in zip((truth, *paths), files, strict=True):
+        say(f"{path}: {' '.join(file.notes)}", err=True)
+    known, *systems = files
+    measured = numbers or (numbers is None and holds_measurements(*files))
+    if measured or (numbers is None and options.free_text):
         if against:
-            raise InputError("--against compares classes. Score each system's numbers in turn.")
-        _score_numbers(systems[0], known, as_json)
+            raise InputError("--against compares classes. Score each system in turn.")
+        found = (
+            evaluate_numbers(as_numbers(systems[0]), as_numbers(known))
+            if measured
+            else evaluate_texts(systems[0].labels, known.labels, missing_is_wrong=missing_is_wrong)
+        )
+        _print_scores(found.as_dict(), as_json)
         return
     corpora = [as_corpus(file) for file in (*systems, known)]
     settings: dict[str, Any] = {"beta": beta, "missing_is_wrong": missing_is_wrong, "seed": seed}
@@ -85,19 +99,16 @@ def _read_all(
                     own = replace(own, **{option: None})  # type: ignore[arg-type]
             if not files and (truth_column or truth in systems):
                 own = replace(own, label_column=truth_column)
-            classes = sorted(set(files[0].labels.values())) if files else []
+            classes = sorted(set(files[0].labels.values())) if files and not own.free_text else []
             files.append(read_known(path, own, classes=classes, predictions=bool(files)))
-            say(f"{path}: {' '.join(files[-1].notes)}", err=True)
     except InputError as error:
+        if f"{path}:" in str(error):
+            raise
         raise InputError(f"{path}: {error}", field=error.field) from None
     return files
 
 
-def _score_numbers(system: "KnownLabels", truth: "KnownLabels", as_json: bool) -> None:
-    from annoplatform.analysis.measurements import evaluate_numbers
-    from annoplatform.analysis.reading import as_numbers
-
-    scores = evaluate_numbers(as_numbers(system), as_numbers(truth)).as_dict()
+def _print_scores(scores: dict[str, Any], as_json: bool) -> None:
     say(*scores["warnings"], err=True)
     if as_json:
         print_json(scores)

@@ -7,6 +7,7 @@ import typer
 
 from annoplatform.cli._tables import print_json, say
 from annoplatform.cli.reading import with_read_options
+from annoplatform.errors import InputError
 from annoplatform.formats.options import ReadOptions
 
 
@@ -38,6 +39,12 @@ def replay(
     from annoplatform.formats import load_labels, read_known
 
     loaded = load_labels(labels, options)
+    if not loaded.has_workers:
+        raise InputError(
+            "A replay learns whom to trust, and the file names no workers. "
+            "If a column does name them, say which with --worker-column.",
+            field="worker",
+        )
     say(*loaded.notes, err=True)
     encoded = Labels.from_arrays(loaded.items, loaded.workers, loaded.values)
     known = read_known(truth, classes=encoded.classes).labels

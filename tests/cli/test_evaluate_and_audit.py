@@ -74,7 +74,7 @@ def test_a_fault_names_the_file_that_has_it(run):
     message = run("evaluate p.csv --truth t.csv", p=HARD + "c,yes\n", t=HARD)
     assert "Error: p.csv: " in message
     assert "Row 5" in message
-    assert "Error: gone.csv: " in run("evaluate gone.csv --truth t.csv")
+    assert "Error: Cannot open gone.csv: " in run("evaluate gone.csv --truth t.csv")
 
 
 def test_an_audit_finds_the_planted_word_and_ones_own_term(run):
@@ -99,3 +99,21 @@ def test_probability_columns_survive_a_retyped_header(run):
     retyped = ITEMS.replace("p_no,p_yes", "P No,P Yes")
     scores = run("evaluate p.csv --truth t.csv --json", p=HARD, t=retyped)
     assert scores["expected_accuracy"] == pytest.approx(2.3 / 3)
+
+
+def test_texts_get_error_rates(run):
+    truth = "item,label\na,it's a cat\nb,two dogs bark loudly\nc,yes\n"
+    system = "item,label\na,It\u2019s a 'cat'.\nb,two frogs bark\nc,yes\n"
+    scores = run("evaluate p.csv --truth t.csv --free-text --json", p=system, t=truth)
+    assert (scores["accuracy"], scores["exact_match"]) == (2 / 3, 1 / 3)
+    assert scores["word_error_rate"] == 2 / 8
+
+
+def test_labels_too_many_for_classes_are_scored_as_texts(run):
+    truth = "item,label\n" + "".join(f"{n},word {n}\n" for n in range(1200))
+    scores = run("evaluate p.csv --truth t.csv --json", p=truth.replace("word", "ward"), t=truth)
+    assert scores["word_error_rate"] == 0.5
+
+
+def test_a_replay_needs_workers(run):
+    assert "names no workers" in run("replay t.csv --truth t.csv --budget 1", t=HARD)
