@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -15,16 +15,22 @@ _COUNTS = ("n_labels", "position", "start", "end")
 
 
 def dataset_files(
-    columns: Sequence[str], rows: Rows, *, classes: Sequence[str] = (), title: str = "Crowd labels"
+    columns: Sequence[str],
+    rows: Rows,
+    *,
+    classes: Sequence[str] = (),
+    numbers: Collection[str] = (),
+    title: str = "Crowd labels",
 ) -> Iterator[tuple[str, Iterator[bytes]]]:
     """Each file's name and bytes. With `classes`, `label` or `ner_tags` is a `ClassLabel`.
 
+    The columns in `numbers` are floats, whatever the first rows hold.
     Flat rows go out as CSV, since `datasets` turns JSON texts that look like dates into times.
     """
     rows = iter(rows)
     sample = list(islice(rows, _SAMPLE_ROWS))
     features = [
-        _feature(name, [plain(row[index]) for row in sample], classes)
+        _feature(name, [0.0] if name in numbers else [plain(r[index]) for r in sample], classes)
         for index, name in enumerate(columns)
     ]
     format = "jsonl" if any("sequence" in feature for feature in features) else "csv"

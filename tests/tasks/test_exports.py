@@ -134,7 +134,8 @@ def test_spans_slice_the_exported_text_and_conll_reads_back_as_gold():
     (item,), spans = exported(project, "items.csv"), exported(project, "spans.csv")
     assert (spans[0]["start"], spans[0]["end"]) == ("2", "7")
     assert [item["text"][int(s["start"]) : int(s["end"])] for s in spans] == ["Paris", "北京"]
-    assert load_labels(download(project, "labels.csv")).values[:3] == ["O", "B-place", "O"]
+    for name in ("labels.csv", "mturk.csv"):
+        assert load_labels(download(project, name)).values[:3] == ["O", "B-place", "O"]
     conll = download(project, "tokens.conll")
     assert "北\tB-place\n京\tI-place\n" in conll.decode()
     send(project, "gold", conll)
@@ -159,3 +160,26 @@ def test_draws_follow_a_gibbs_run(project):
 @pytest.mark.parametrize("name", ["spans.csv", "items.exe", "nothing"])
 def test_an_unknown_export_is_not_found(project, name):
     assert signed_in(project.owner).get(f"/projects/{project.pk}/export/{name}").status_code == 404
+
+
+def card_of(project):
+    return zipfile.ZipFile(io.BytesIO(download(project, "dataset.zip"))).read("README.md").decode()
+
+
+def test_the_dataset_declares_estimates_as_numbers():
+    unscored = card_of(make_project())
+    assert '"name": "confidence", "dtype": "float64"' in unscored
+    assert '"name": "p_yes", "dtype": "float64"' in unscored
+    rated = make_project(items=0, kind="rating", config={})
+    assert send(rated, "labels", "item,worker,label\na,ann,2\na,bob,3\n").status_code == 201
+    score()
+    assert '"name": "label", "dtype": "float64"' in card_of(rated)
+
+
+def test_items_that_are_only_ids_read_back():
+    project, copy = make_project(items=0), make_project(items=0)
+    send(project, "labels", LABELS)
+    send(project, "gold", "item,label\ni0,yes\n")
+    assert send(copy, "items", download(project, "inputs.csv")).status_code == 201
+    assert send(copy, "labels", download(project, "labels.csv")).status_code == 201
+    assert download(copy, "inputs.csv") == download(project, "inputs.csv")

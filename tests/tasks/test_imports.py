@@ -260,3 +260,14 @@ def test_a_forgotten_preview_is_deleted():
     Upload.objects.update(created_at=timezone.now() - timedelta(days=2))
     running.import_waiting()
     assert not UploadChunk.objects.exists()
+
+
+def test_results_uploaded_as_items_are_pointed_out():
+    reply = send(make_project(items=0), "items", "HITId,WorkerId,Answer.x\nh,w,yes\n")
+    assert "upload it as labels" in reply.json()["notes"][-1]
+
+
+def test_predictions_may_give_the_probability_of_one_class():
+    project = make_project()
+    assert send(project, "predictions", "item,p_yes\ni0,0.1\ni1,0.9\n").status_code == 201
+    assert [row["label"] for row in exported(project, "labels.csv")] == ["no", "yes"]

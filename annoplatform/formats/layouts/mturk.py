@@ -8,6 +8,7 @@ from annoplatform.formats import columns
 from annoplatform.formats.layouts.base import LabelRecord, Layout, content_id
 from annoplatform.formats.layouts.mturk_form import Form, NotJson, prefixed, split_number
 from annoplatform.formats.report import counted, quoted
+from annoplatform.formats.spans import is_spans
 from annoplatform.formats.table import Table
 
 _REMARK = re.compile(r"comment|feedback|submit|assignmentid|useragent", re.IGNORECASE)
@@ -29,7 +30,7 @@ class MTurk(Layout):
         self._place = {columns.key(name): index for index, name in enumerate(table.columns)}
         self.worker_column = self.given("worker_column") or columns.find(table.columns, "WorkerId")
         self.has_workers = self.worker_column is not None
-        self._form = form = Form(table)
+        self._form = Form(table)
         self._fields = self._choose_fields()
         self._inputs, self._inputs_are_numbered = self._pair_inputs()
         self._id_input = self._choose_id()
@@ -43,11 +44,22 @@ class MTurk(Layout):
             f"label from {quoted(self.label_column or '')}, "
             f"item from {quoted(self.item_column) if self.item_column else 'the inputs'}."
         )
-        self.find_boxes(
-            form.value(answers, field).split("|")
-            for answers in form.all_answers()
-            for field in self._fields.values()
-        )
+        if self._holds_spans():
+            self.label_type = "spans"
+        else:
+            self.find_boxes(label.split("|") for label in self._labels())
+
+    def _labels(self) -> Iterator[str]:
+        for answers in self._form.all_answers():
+            for field in self._fields.values():
+                yield self._form.value(answers, field)
+
+    def _holds_spans(self) -> bool:
+        """Our own export gives spans as JSON lists, with the text that they slice."""
+        if not all("text" in inputs for inputs in self._inputs.values()):
+            return False
+        marked = (label for label in self._labels() if label not in ("", "[]"))
+        return is_spans(next(marked, "")) and all(map(is_spans, marked))
 
     def records(self) -> Iterator[LabelRecord]:
         worker_at = self.table.columns.index(self.worker_column) if self.worker_column else None
@@ -81,7 +93,9 @@ class MTurk(Layout):
         for slot, label, data in labelled:
             gold = data.pop(columns.first(list(data), columns.GOLD) or "", "").strip()
             gold = self.ticked(gold.split("|")) if gold and self.boxes else gold
-            if item := self._item(cells, slot, data):
+            if gold and self.label_type == "spans" and not is_spans(gold):
+                self.report.refuse(number, "its gold is not a JSON list of spans")
+            elif item := self._item(cells, slot, data):
                 yield LabelRecord(number, item, worker, label, extra, data, gold or None)
             else:
                 self.report.refuse(number, "nothing in the row names the item")

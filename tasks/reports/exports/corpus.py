@@ -46,7 +46,11 @@ def dataset(project: Project, choices: Choices) -> Iterator[bytes]:
     else:
         sheet = scores.items(project, choices)
         classes = list(task.classes or ()) if project.kind == "choice" else []
-    return stream_zip(dataset_files(*sheet, classes=classes, title=project.name))
+    # The first items may have no estimates yet.
+    numbers = {"confidence", *(name for name in sheet.columns if name.startswith("p_"))}
+    if project.kind == "rating" and scores.has_one_unit(project):
+        numbers |= {"label", "sd"}
+    return stream_zip(dataset_files(*sheet, classes=classes, numbers=numbers, title=project.name))
 
 
 def _tagged(project: Project) -> Iterator[Tagged]:

@@ -12,11 +12,13 @@ from annoplatform.formats.columns import NumberedCells
 from annoplatform.formats.report import listed, quoted
 from annoplatform.kinds import Kind
 from tasks.models import Item, Project
+from tasks.models.files import without_staged
 from tasks.services import projects
 from tasks.services.importing.bulk import batches
 from tasks.services.importing.plan import Plan
 
 LONGEST_ID = 500
+_WORKER_ID = (frozenset({"worker", "workerid", "assignmentworkerid"}),)
 to_json: Callable[[Any], str] = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -68,7 +70,9 @@ class ItemColumns:
             self.gold = columns.require(table.columns, options.label_column, "label_column")
         data = [name for name in table.columns if name not in (self.id, self.gold)]
         named = self.id and columns.find(list(project.task.named_columns()), self.id)
-        if self.id and (named or not (data or self.gold)):
+        # Ids and gold alone add gold to known items, unless there are none to know.
+        adds_gold = self.gold and without_staged(project.items.all()).exists()
+        if self.id and (named or not (data or adds_gold)):
             data.insert(0, self.id)
         self.data = project_spelling(project, data)
 
@@ -87,6 +91,11 @@ class ItemChecker:
         ids += "." if roles.id else "the items are numbered."
         gold = f" Known answers come from {quoted(roles.gold)}." if roles.gold else ""
         table.report.facts.append(ids + gold)
+        if worker := columns.first(table.columns, _WORKER_ID):
+            table.report.facts.append(
+                f"With a column {quoted(worker)}, this may be a file of results. Here each row "
+                "becomes an item, answers and all. To score it, upload it as labels."
+            )
 
     def check(self, rows: Iterable[NumberedCells]) -> None:
         for batch in batches(self._named(rows)):
