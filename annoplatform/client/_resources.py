@@ -160,6 +160,10 @@ def _opened(source: Source) -> tuple[str, IO[bytes]]:
     if hasattr(source, "write_csv"):
         source = source.write_csv().encode()
     elif hasattr(source, "to_csv"):
+        # A named index holds ids; an unnamed one only counts the rows.
+        named = [name for name in source.index.names if name is not None]
+        if missing := [name for name in named if name not in getattr(source, "columns", ())]:
+            source = source.reset_index(missing)
         source = source.to_csv(index=False).encode()
     if not isinstance(source, bytes):
         raise InputError("Give a path, bytes, or a pandas or polars data frame.", field="source")

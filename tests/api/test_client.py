@@ -1,7 +1,8 @@
 import httpx
+import pandas as pd
 import pytest
 
-from annoplatform.client import ApiError, Client, _connection
+from annoplatform.client import ApiError, Client, Project, _connection
 
 
 def client_of(*replies):
@@ -29,3 +30,18 @@ def test_a_page_that_is_not_ours_is_reported_by_its_address():
     client, _ = client_of(httpx.Response(413, text="<h1>Too large</h1>"))
     with pytest.raises(ApiError, match=r"site\.test/api/v1/projects/1/ answered 413"):
         client.project(1)
+
+
+@pytest.mark.parametrize(
+    "shaped",
+    [
+        lambda frame: frame.set_index("id"),
+        lambda frame: frame.set_index("id", drop=False),
+        lambda frame: frame.set_index("id")["text"],
+        lambda frame: frame.set_axis([5, 9]),
+    ],
+)
+def test_a_frame_goes_with_its_ids_wherever_it_keeps_them(shaped):
+    client, requests = client_of(httpx.Response(201, json={"status": "done"}))
+    Project(client, 1).upload(shaped(pd.DataFrame({"id": ["x", "y"], "text": ["a", "b"]})))
+    assert b"\r\n\r\nid,text\nx,a\ny,b\n" in requests[0].content
