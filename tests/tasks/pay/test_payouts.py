@@ -161,7 +161,7 @@ def test_a_low_wage_is_shown_to_both_sides_and_topped_up_once_for_honest_work():
     assert "$2.00 an hour, below the floor of $8.00" in owner.get(project.get_absolute_url()).text
     assert "$2.00 an hour" in signed_in(slow.user).get(work + "earnings/").text
     assert "$3.27 an hour" in signed_in(make_worker(project).user).get(work).text
-    assert "2.00 USD an hour" in data_card(project).replace("\\", "")
+    assert "a median of $2.00 an hour" in data_card(project).replace("\\", "")
     for _ in range(2):
         owner.post(reverse("top-up", args=[project.pk]))
     assert [held_by(worker).get("approved") for worker in workers] == ["0.30", None, None, None]
