@@ -116,7 +116,9 @@ def scale(site: Site) -> None:
                 f"{items:,} items, {name}{note}", drive(workers, SECONDS), bases.get(name)
             )
             bases.setdefault(name, outcome)
+        started = time.monotonic()
         wait_until_scored(site.requester, project, 600)
+        print(f"| a refit has seen them all after {time.monotonic() - started:.0f} s |", flush=True)
 
 
 def crowd(site: Site) -> None:

@@ -46,7 +46,9 @@ def measure(data: Path, seeds: int) -> Curves:
 
     def adaptive(budget: int, route: bool) -> float:
         found = [replay(*run, budget, route=route, seed=seed).accuracy for *run, seed in runs]
-        return float(np.mean(found))
+        by_seed = np.reshape(found, (len(sets), seeds)).mean(axis=0)
+        print(f"Budget {budget}, route {route}: seeds differ by {by_seed.std():.3f} (sd).")
+        return float(by_seed.mean())
 
     curves = (
         {n: float(np.mean([vote(*run, n, seed) for *run, seed in runs])) for n in VOTES},
@@ -86,7 +88,7 @@ def draw(curves: Curves) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds categorical/")
-    parser.add_argument("--seeds", type=int, default=4)
+    parser.add_argument("--seeds", type=int, default=30)
     parser.add_argument("--svg", type=Path)
     arguments = parser.parse_args()
     curves = measure(arguments.data, arguments.seeds)

@@ -56,10 +56,6 @@ def worker_columns(fit: Fit, *, seed: int = 0) -> Columns:
     return _with_details(columns | _gold_columns(fit), fit.worker_details)
 
 
-def item_rows(fit: Fit) -> Iterator[Row]:
-    return rows_of(item_columns(fit))
-
-
 def worker_rows(fit: Fit, *, seed: int = 0) -> Iterator[Row]:
     return rows_of(worker_columns(fit, seed=seed))
 

@@ -17,6 +17,7 @@ class ImageGrid(YesNoKind):
     title = "Image grid"
     summary = "Select every picture that matches, with known and unknown pictures mixed."
     items_per_hit = 9
+    ticked = True
     content = ("image_column", "image")
     settings = (
         Setting(

@@ -32,6 +32,7 @@ class Tokens(YesNoKind):
     title = "Tokens"
     summary = "Tick the words of a text that are names, places or other entities."
     items_per_hit = 5
+    ticked = True
     content = ("text_column", "text")
     settings = (
         Setting("text_column", "Column with the text", "column", help="By default, “text”."),

@@ -38,8 +38,8 @@ def rate(name: str, interval: Record, sentence: str) -> Stat:
 
 
 def coefficient(name: str, interval: Record, sentence: str) -> Stat:
-    span = f"{interval['low']:.2f} to {interval['high']:.2f}"
-    return Stat(name, f"{interval['mean']:.2f}", span, sentence)
+    span = f"{interval['low']:z.2f} to {interval['high']:z.2f}"
+    return Stat(name, f"{interval['mean']:z.2f}", span, sentence)
 
 
 def lean(bias: float, positive: str) -> str:
@@ -149,7 +149,7 @@ def agreement_stats(summary: Record) -> list[Stat]:
             stats.append(Stat(name, "undefined", "", f"Because {reason}."))
         else:
             stats.append(
-                Stat(name, percent(value) if key == "raw" else f"{value:.2f}", "", sentence)
+                Stat(name, percent(value) if key == "raw" else f"{value:z.2f}", "", sentence)
             )
     return stats
 

@@ -73,7 +73,7 @@ def worker_table(rows: Sequence[Record], caption: str) -> Table:
         return f"{percent(row[name])} ({low} to {high})"
 
     rates = [name for name in ("accuracy", "sensitivity", "specificity") if name in rows[0]]
-    header = ["Worker", "Labels", *map(str.capitalize, rates), "No better than chance"]
+    header = ["Worker", "Labels", *map(str.capitalize, rates), "Chance of guessing"]
     body = [
         [
             _cell(row["worker"]),

@@ -56,7 +56,7 @@ def pair_stats(
     sentence = (
         f"On {shared:,} labels that both gave, they agree {percent(same / shared)} of the time."
     )
-    return [*stats, Stat("Cohen's κ", f"{cohen.value:.2f}", "", sentence)]
+    return [*stats, Stat("Cohen's κ", f"{cohen.value:z.2f}", "", sentence)]
 
 
 def _guessing(row: Record) -> Stat:
@@ -92,7 +92,7 @@ def _habits(row: Record, summary: Record) -> Iterator[Stat]:
         yield Stat("Bias", f"{row['bias']:+z.2f}", "", sentence)
     for name, sentence in _MODELS_OWN.items():
         if row.get(name) is not None:
-            yield Stat(name.capitalize(), f"{row[name]:.2f}", "", sentence)
+            yield Stat(name.capitalize(), f"{row[name]:z.2f}", "", sentence)
     if row.get("information") is not None:
         sentence = "What one label tells of its item. A perfect answer to an even yes/no is 1 bit."
-        yield Stat("Information", f"{row['information']:.2f} bits", "", sentence)
+        yield Stat("Information", f"{row['information']:z.2f} bits", "", sentence)

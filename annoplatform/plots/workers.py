@@ -25,9 +25,7 @@ from annoplatform.plots.panels import (
     percent_axis,
 )
 
-# A worker stands out above this probability of being no better than chance. One who is exactly
-# at chance scores about a half, so a half would miss every second such worker.
-DOUBTED = 0.2
+DOUBTED = 0.5  # a worker stands out above this chance of guessing
 MAX_POINTS = 1500
 MAX_INTERVALS = 40
 _MAX_GOLD_LINES = 40

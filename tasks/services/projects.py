@@ -81,15 +81,13 @@ def update_project(project: Project, *, actor: User, **fields: Any) -> Project:
 
 
 def _check(project: Project) -> None:
-    from annoplatform.engine import MODELS
+    from tasks.services.scoring.suitability import check_model
 
     project.config = KINDS[project.kind].clean_config(project.config)
     accounts.validate(project)
     quality_settings.check(project)
     prolific.check_settings(project)
-    if project.model not in MODELS:
-        message = f"There is no model {project.model!r}. Use one of: {', '.join(MODELS)}."
-        raise InputError(message, field="model")
+    check_model(project.model, project.task)
     if project.columns:
         check_columns(project, project.columns)
 

@@ -14,10 +14,11 @@ _OFTEN = 0.2
 _MOST_SENTENCES = 3
 
 
-def error_feedback(fit: Fit, judgement: Judgement) -> dict[int, list[str]]:
+def error_feedback(fit: Fit, judgement: Judgement, *, ticked: bool = False) -> dict[int, list[str]]:
     """Sentences for each worker (by position) who has a habit of error, the worst first.
 
     They name no item and no count, and need several errors, so they give no gold away.
+    `ticked` says that the workers tick boxes, and never see the names of the two classes.
     """
     if judgement.checks is None:
         return {}
@@ -33,12 +34,16 @@ def error_feedback(fit: Fit, judgement: Judgement) -> dict[int, list[str]]:
         row, given = divmod(error, n_classes)
         worker, true = divmod(row, n_classes)
         if len(sentences[worker]) < _MOST_SENTENCES:
-            sentences[worker].append(_habit(fit, true, given))
+            sentences[worker].append(_habit(fit, true, given, ticked))
     return dict(sentences)
 
 
-def _habit(fit: Fit, true: int, given: int) -> str:
+def _habit(fit: Fit, true: int, given: int, ticked: bool) -> str:
     classes, positive = fit.labels.classes, fit.labels.positive
+    if ticked and classes[true] == positive:
+        return "You often miss things that should be ticked."
+    if ticked:
+        return "You often tick things that should be left alone."
     mistake = f"“{classes[given]}” where “{classes[true]}” is right"
     if len(classes) == 2 and classes[true] == positive:
         return f"You often miss true items: you answer {mistake}."

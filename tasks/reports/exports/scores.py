@@ -86,21 +86,21 @@ def workers(project: Project, choices: Choices) -> Sheet:
     details = sorted(first.details) if first else []
 
     def rows() -> Iterator[list[Any]]:
-        everyone = project.workers.select_related("score").order_by("pk")
+        everyone = project.workers.select_related("score", "standing").order_by("pk")
         staged = everyone.filter(n_answers=0, source__in=("uploaded", "machine"))
         for worker in everyone.exclude(pk__in=staged).iterator(2_000):
-            score = getattr(worker, "score", None)
+            score, standing = (getattr(worker, name, None) for name in ("score", "standing"))
             yield [
                 exported_name(worker, real_names=choices.real_names),
                 score.n_labels if score else worker.n_labels,
                 *(getattr(score, name, None) for name in scores),
                 *map((score.details if score else {}).get, details),
+                standing.p_chance if standing else None,
                 *(worker.source, worker.status, worker.status == Worker.Status.STOPPED, run),
             ]
 
-    return Sheet(
-        ["worker", "n_labels", *scores, *details, "source", "status", "stopped", "run"], rows()
-    )
+    state = "p_chance", "source", "status", "stopped", "run"
+    return Sheet(["worker", "n_labels", *scores, *details, *state], rows())
 
 
 def inputs(project: Project, choices: Choices) -> Sheet:

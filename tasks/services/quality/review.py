@@ -134,7 +134,8 @@ def _standings(
     if not project.stop_spammers:
         proposed = (judgement.verdict == Verdict.STOP) & ~stopped & ~exempt
     wait = waits(judgement, _present(project, result) & ~stopped)
-    information, feedback = information_share(result, judgement), error_feedback(result, judgement)
+    information = information_share(result, judgement)
+    feedback = error_feedback(result, judgement, ticked=project.task.ticked)
     return [
         Standing(
             worker_id=worker.pk,

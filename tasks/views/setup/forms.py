@@ -1,13 +1,13 @@
 """The forms that set a project up. A kind's own fields are made from its `settings`."""
 
-import re
 from typing import Any
 
 from django import forms
 
 from annoplatform.engine import MODELS
-from annoplatform.kinds import KINDS, Kind, Setting
+from annoplatform.kinds import KINDS, Setting
 from tasks.models import Project
+from tasks.services.scoring.suitability import suitable_models
 
 
 def _field_for(setting: Setting, columns: list[str]) -> forms.Field:
@@ -86,15 +86,6 @@ class TaskForm(forms.Form):
         return fields | {"config": self.project.config | config}
 
 
-def _suits(model: str, task: Kind) -> bool:
-    """Whether the model can read the labels of this task."""
-    if task.model is None or model == "sequence":
-        return model == task.model
-    if MODELS[model].scale == "numbers" and task.classes:
-        return all(re.fullmatch(r"-?\d+(\.\d+)?", name) for name in task.classes)
-    return MODELS[model].scale == MODELS[task.model].scale
-
-
 class WorkForm(forms.Form):
     """How much work there is, who may do it, and what it pays."""
 
@@ -136,10 +127,9 @@ class WorkForm(forms.Form):
                 name,
                 "auto: The usual model for this kind."
                 if name == "auto"
-                else f"{name}: {each.summary}",
+                else f"{name}: {MODELS[name].summary}",
             )
-            for name, each in MODELS.items()
-            if name in ("auto", project.model) or _suits(name, project.task)
+            for name in suitable_models(project.task)
         ]
         if project.adaptive:
             self.fields["labels_per_item"].help_text = "Not used while adaptive labelling is on."

@@ -133,6 +133,8 @@ def test_feedback_names_a_habit_and_the_evidence_names_constant_and_fast_answers
     feedback = error_feedback(result, judgement)
     assert set(feedback) == {5, 6}
     assert feedback[5] == ["You often miss true items: you answer “0” where “1” is right."]
+    boxes = error_feedback(result, judgement, ticked=True)
+    assert boxes[5] == ["You often miss things that should be ticked."]
     words = describe_evidence(judgement.evidence(6) | {"seconds": 0.4, "usual_seconds": 6})
     assert "Over 99%" in words
     assert "same answer 100%" in words

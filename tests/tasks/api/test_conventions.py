@@ -31,6 +31,7 @@ def test_following_next_gives_every_row_once(api):
         ("POST", "/projects/", NEW | {"name": "a\0"}, 400, "name"),
         ("POST", "/projects/", NEW | {"choices": ["only"]}, 400, "choices"),
         ("POST", "/projects/", NEW | {"reward": "-1"}, 400, "reward"),
+        ("POST", "/projects/", NEW | {"model": "scalar"}, 400, "model"),
         ("POST", "/projects/", "{", 400, None),
         ("POST", "/projects/", "[" * 5_000, 400, None),
         ("PATCH", "", {"labels_per_itme": 3}, 400, "labels_per_itme"),

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from django.db import transaction
 
@@ -28,6 +30,9 @@ def test_a_spammer_is_stopped_with_evidence_and_their_items_reopen_until_overrid
         claiming.claim(spammer)
     assert progress(project).free == 40
     assert honest[0].standing.information > 0.5 > spammer.standing.information == 0
+    lines = b"".join(signed_in(project.owner).get(f"/projects/{project.pk}/export/workers.jsonl"))
+    rows = [json.loads(line) for line in lines.splitlines()]
+    assert [round(row["p_chance"]) for row in rows] == [0, 0, 0, 1]
 
     for _ in range(2):
         decide(spammer, "reinstate", actor=project.owner)
