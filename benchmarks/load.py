@@ -7,9 +7,9 @@ import argparse
 import json
 import random
 import tempfile
-import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from load_peer import measure_label_studio
 from tests.support.installation import Installation, invite, ok, open_project, wait_until_scored
 from tests.support.servers import Postgres, Redis, eventually
 
-SECONDS, WORKERS, SMALL, LARGE = 15, 32, 10_000, 1_000_000
+SECONDS, WORKERS, SMALL, LARGE = 30, 32, 10_000, 1_000_000
 
 
 class Site:
@@ -91,7 +91,7 @@ def row(name: str, outcome: Outcome, base: Outcome | None = None) -> Outcome:
 
 def rate(site: Site, peer: Outcome | None = None) -> None:
     for size in (1, 10):
-        project = site.project(SMALL, size)
+        project = site.project(SMALL * size, size)
         row(f"{WORKERS} workers, {size} items a HIT", drive(site.crowd(project), SECONDS), peer)
         wait_until_scored(site.requester, project)
 
@@ -116,9 +116,8 @@ def scale(site: Site) -> None:
                 f"{items:,} items, {name}{note}", drive(workers, SECONDS), bases.get(name)
             )
             bases.setdefault(name, outcome)
-        started = time.monotonic()
-        wait_until_scored(site.requester, project, 600)
-        print(f"| a refit has seen them all after {time.monotonic() - started:.0f} s |", flush=True)
+        if items == SMALL:
+            wait_until_scored(site.requester, project, 600)
 
 
 def crowd(site: Site) -> None:
@@ -146,15 +145,13 @@ def fresh(site: Site) -> None:
     waits: dict[str, list[float]] = {}
 
     def probe(name: str, project: int, value: Any) -> None:
-        worker = site.connect(project, "probe")
-        waits[name] = [site.time_to_score(project, worker, value) for _ in range(40)]
+        # A new worker each time, as one who kept giving this answer would be stopped.
+        workers = (site.connect(project, f"probe{n}") for n in range(40))
+        waits[name] = [site.time_to_score(project, worker, value) for worker in workers]
 
     cases = [("2,000,000 token labels", large, [3]), ("10,000 items, beside it", small, "yes")]
-    threads = [threading.Thread(target=probe, args=case) for case in cases]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(probe, *zip(*cases, strict=True)))
     for name, seconds in waits.items():
         print(
             f"\nA new label is scored in a project of {name}, at worst after {max(seconds):.1f} s."

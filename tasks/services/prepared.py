@@ -2,7 +2,7 @@
 
 Django composes its SQL anew for each call, and Postgres plans it anew. Here both are done once.
 Write Postgres's SQL with `%s` or `%(name)s` for values. On SQLite, row locks are left out, and
-what stands in `/*sqlite … */` is put in.
+what stands in `/*sqlite … */` is put in, in place of what follows a `/*postgres*/` before it.
 """
 
 import re
@@ -23,7 +23,9 @@ BY_INDEX = "".join(
     f", set_config('{name}', 'off', true)"
     for name in ("enable_seqscan", "enable_sort", "enable_incremental_sort", "jit")
 )
-_ROW_LOCK = re.compile(r"FOR (NO KEY )?UPDATE( OF \w+)?( SKIP LOCKED)?")
+_POSTGRES_ONLY = re.compile(
+    r"FOR (NO KEY )?UPDATE( OF \w+)?( SKIP LOCKED)?|/\*postgres\*/.*?(?=/\*sqlite)", re.DOTALL
+)
 
 
 def run(sql: str, values: Values) -> list[Any]:
@@ -43,7 +45,8 @@ def run(sql: str, values: Values) -> list[Any]:
 
 @lru_cache(1_000)
 def _for_sqlite(sql: str) -> str:
-    return _ROW_LOCK.sub("", sql).replace(BY_INDEX, "").replace("/*sqlite", "").replace("*/", "")
+    sql = _POSTGRES_ONLY.sub("", sql).replace(BY_INDEX, "")
+    return sql.replace("/*sqlite", "").replace("*/", "")
 
 
 def _has_rows(sql: str) -> bool:

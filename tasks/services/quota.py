@@ -31,11 +31,12 @@ _URGENT = f"""
         ORDER BY urgency DESC, id LIMIT {_URGENT_WINDOW})
     ORDER BY urgency DESC, id LIMIT {{count}}
 """
-# A range of pairs, or Postgres may walk the primary key through other projects' items.
+# A range of pairs, or Postgres may walk the primary key through other projects' items. Given
+# that range, SQLite may sort the whole project.
 _SWEEP = f"""
     SELECT id FROM tasks_item i /*sqlite INDEXED BY open_items */
-    WHERE (project_id, id) > (%(project)s, %(after)s) AND project_id <= %(project)s
-        /*sqlite AND project_id = %(project)s AND id > %(after)s */
+    WHERE /*postgres*/ (project_id, id) > (%(project)s, %(after)s) AND project_id <= %(project)s
+        /*sqlite project_id = %(project)s AND id > %(after)s */
         AND taken < wanted AND {_RIPE} AND {UNSEEN}
     ORDER BY project_id, id LIMIT {{count}}
 """

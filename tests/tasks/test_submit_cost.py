@@ -6,8 +6,9 @@ from decimal import Decimal
 import pytest
 from django.db import connection
 
-from tasks.models import Answer
+from tasks.models import Answer, Item
 from tasks.services import claiming
+from tasks.services.importing import bulk
 from tests.support.making import api_client, do_hit, entries, make_project, make_worker
 
 pytestmark = pytest.mark.django_db
@@ -61,7 +62,14 @@ def work_done_by(call):
     return rows_read() - before
 
 
-def test_a_submit_reads_no_more_in_a_large_project_with_a_veteran_worker():
+@pytest.mark.parametrize("outdated", [False, True])
+def test_a_submit_reads_no_more_in_a_large_project_with_a_veteran_worker(outdated, monkeypatch):
+    if outdated:
+        # A server's connection keeps the statistics that it read before another process imported.
+        make_project(items=2_000)
+        bulk.analyse(Item)
+        monkeypatch.setattr(bulk, "analyse", lambda *models: None)
+
     def cost(items):
         project = make_project(items=items)
         worker = make_worker(project)
