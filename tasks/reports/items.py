@@ -13,6 +13,7 @@ from django.db.models.lookups import IContains
 
 from annoplatform.kinds.unit_labels import labels_whole_items
 from tasks.models import Item, ProblemReport, Project, Ruling, SampledItem
+from tasks.reports.searching import holding, spellings
 
 # Each follows an index, so that the first page of a million items is not sorted out of them all.
 ORDERS = {
@@ -82,17 +83,12 @@ def _with_status(project: Project, status: str) -> QuerySet[Item]:
 def _search(project: Project, text: str) -> Q:
     """Items whose id or any cell holds the text."""
     sqlite = connection.vendor == "sqlite"
-    # SQLite ignores the case of ASCII letters only.
-    forms = (
-        {text, text.lower(), text.upper(), text.title()}
-        if sqlite and not text.isascii()
-        else {text}
-    )
+    forms = spellings(text)
     stored = Cast("data", TextField())
     in_json = reduce(
         or_, (Q(IContains(stored, json.dumps(f, ensure_ascii=sqlite)[1:-1])) for f in forms)
     )
-    named = Q(name__icontains=text)
+    named = holding(text, "name")
     # Django reads a key that is a number as a place in an array.
     if not project.columns or any(name.strip("+- ").isdigit() for name in project.columns):
         return named | in_json

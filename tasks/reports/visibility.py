@@ -5,6 +5,7 @@ from decimal import Decimal
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from tasks.models import Project, Upload, User, Worker
+from tasks.reports.searching import holding
 
 WORK_ORDERS = {"pay": "-reward", "new": "-published_at"}
 
@@ -34,7 +35,5 @@ def open_projects(
         reward__gte=Decimal(str(least)),
     )
     for word in keyword.split()[:10]:
-        projects = projects.filter(
-            Q(name__icontains=word) | Q(keywords__icontains=word) | Q(question__icontains=word)
-        )
+        projects = projects.filter(holding(word, "name", "keywords", "question"))
     return projects.select_related("owner").order_by(WORK_ORDERS[order], "pk")

@@ -8,6 +8,7 @@ from django.db.models.functions import Coalesce
 
 from annoplatform.plots.workers import MAX_POINTS
 from tasks.models import Worker, WorkerScore
+from tasks.reports.searching import holding
 
 RATES = ("accuracy", "sensitivity", "specificity")
 ORDERS = {
@@ -33,7 +34,7 @@ GROUPS = {
 def filtered(workers: QuerySet[Worker], query: Mapping[str, Any]) -> QuerySet[Worker]:
     """By `q`, a part of the name, and `show`, one of `GROUPS`."""
     if search := query.get("q", "").replace("\0", "").strip():
-        workers = workers.filter(name__icontains=search)
+        workers = workers.filter(holding(search, "name"))
     if query.get("show") in GROUPS:
         workers = workers.filter(GROUPS[query["show"]][1])
     return workers
