@@ -6,8 +6,10 @@ from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
+from django.http.request import split_domain_port
 
 from annoplatform._data import data_folder, secret_key
+from annoplatform._runtime import environment
 from annoplatform.plots import scripts
 
 _env = environ.Env()
@@ -18,15 +20,15 @@ _assets = _package if (_package / "templates").is_dir() else _package.parent
 DATA_DIR = data_folder()
 MEDIA_ROOT = DATA_DIR / "media"
 SECRET_KEY = _env.str("ANNO_SECRET_KEY", "") or secret_key(DATA_DIR)
-REDIS_URL = _env.str("REDIS_URL", "")
+REDIS_URL = environment.redis_url()
 DEBUG = False
 
-PUBLIC_URL = _env.str("ANNO_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_env.list("ANNO_HOSTS", default=[])]
+PUBLIC_URL = environment.public_url()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.more_hosts()]
 # How many proxies stand in front, and so how much of X-Forwarded-For to believe.
-PROXY_COUNT = _env.int("ANNO_PROXIES", 1 if PUBLIC_URL.startswith("https://") else 0)
+PROXY_COUNT = environment.proxy_count(1 if PUBLIC_URL.startswith("https://") else 0)
 if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -44,12 +46,10 @@ PROLIFIC_EXIT_URL = _env.str(
 
 
 def _database() -> dict[str, Any]:
-    database: dict[str, Any] = {
+    database: dict[str, Any] = environment.database() or {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA_DIR / "db.sqlite3",
     }
-    if _env.str("DATABASE_URL", ""):
-        database = _env.db_url("DATABASE_URL")
     if database["ENGINE"].endswith("sqlite3"):
         # A deferred transaction that later writes fails at once when it meets another writer.
         database["OPTIONS"] = {
@@ -61,6 +61,7 @@ def _database() -> dict[str, Any]:
     else:
         # Only the statements of tasks/services/prepared.py are prepared; the ORM's never are.
         database.setdefault("OPTIONS", {}).setdefault("prepare_threshold", 1)
+        database["OPTIONS"].setdefault("connect_timeout", 10)  # or a silent host takes minutes
     return database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 
 
@@ -108,7 +109,7 @@ MIDDLEWARE = [
 ROOT_URLCONF = "annoplatform.urls"
 WSGI_APPLICATION = "annoplatform.wsgi.application"
 USE_I18N = False
-TIME_ZONE = _env.str("ANNO_TIME_ZONE", "UTC")
+TIME_ZONE = environment.time_zone()
 
 FORM_RENDERER = "tasks.views.forms.Renderer"
 TEMPLATES = [
@@ -201,10 +202,13 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"discreet": {"()": "annoplatform._runtime.logs.Discreet"}},
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["discreet"]}
+    },
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
-        "tasks": {"level": _env.str("ANNO_LOG_LEVEL", "INFO").upper()},
+        "tasks": {"level": environment.log_level()},
         "django.request": {"level": "ERROR"},
     },
 }

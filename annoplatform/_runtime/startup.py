@@ -1,5 +1,6 @@
 """Loading Django for a command, with the database ready for use."""
 
+import errno
 import fcntl
 import os
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from pathlib import Path
 from annoplatform.errors import InputError
 
 _MIGRATION_LOCK = 0x616E6E6F  # any number that all our processes agree on
+_LOCK_FILE = "migration.lock"
 
 
 def load_django(data: Path | None = None) -> None:
@@ -25,7 +27,73 @@ def load_django(data: Path | None = None) -> None:
 
 def open_installation(data: Path | None) -> None:
     """Load Django, and bring the database up to this release's schema."""
-    load_django(data)
+    try:
+        load_django(data)
+        _check_data_folder()
+        _migrate()
+    except OSError as error:
+        folder = _folder(data)
+        if not Path(error.filename or "/").is_relative_to(folder):
+            raise
+        raise InputError(
+            f"Cannot use {folder} as the data folder: {error.strerror} ({error.filename}). "
+            "Run annoplatform as the folder's owner, or name another with --data."
+        ) from error
+
+
+def missing_installation(data: Path | None) -> str | None:
+    """A sentence, if nothing was ever started in the data folder.
+
+    With Postgres a command would run there all the same, under a new key and without the media.
+    """
+    folder = _folder(data)
+    signs = ["secret-key", _LOCK_FILE] if os.environ.get("DATABASE_URL") else ["db.sqlite3"]
+    try:
+        if any((folder / name).exists() for name in signs):
+            return None
+        if (folder / _LOCK_FILE).exists():
+            return f"There is no SQLite database in {folder}. For Postgres, set DATABASE_URL."
+    except OSError:
+        return None  # opening it will say what is wrong
+    return f"There is no installation in {folder}. Name its folder with --data or ANNO_DATA."
+
+
+def redis_fault() -> str | None:
+    """A sentence, if Redis does not answer."""
+    import redis
+    from django.conf import settings
+
+    try:
+        with redis.from_url(settings.REDIS_URL, socket_timeout=5, socket_connect_timeout=5) as it:
+            it.ping()
+    except (redis.RedisError, ValueError, TypeError) as error:  # the last two: a bad ?option
+        return f"Cannot use the Redis at REDIS_URL: {str(error).rstrip('.')}."
+    return None
+
+
+def _folder(data: Path | None) -> Path:
+    return Path(data or os.environ.get("ANNO_DATA") or "anno-data").expanduser().resolve()
+
+
+def _check_data_folder() -> None:
+    """Otherwise the server would start, and fail at the first answer or upload."""
+    from django.conf import settings
+    from django.core.exceptions import ImproperlyConfigured
+
+    for name in ("", "media", "db.sqlite3", "db.sqlite3-wal", "db.sqlite3-shm"):
+        path = settings.DATA_DIR / name
+        if not os.access(path, os.R_OK | os.W_OK) and path.exists():
+            raise PermissionError(errno.EACCES, "No permission to write", str(path))
+    try:
+        settings.SECRET_KEY  # noqa: B018
+    except ImproperlyConfigured:
+        raise InputError(
+            f"{settings.DATA_DIR / 'secret-key'} is empty. Put the key back, or delete the file "
+            "to make a new one, which signs everyone out."
+        ) from None
+
+
+def _migrate() -> None:
     from django.core.management import call_command
     from django.db import DatabaseError, connection
     from django.db.migrations.executor import MigrationExecutor
@@ -42,7 +110,9 @@ def open_installation(data: Path | None) -> None:
             if executor.migration_plan(graph.leaf_nodes()):
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except DatabaseError as error:
-        raise InputError(f"Cannot use the database: {error}") from error
+        where = "at DATABASE_URL" if os.environ.get("DATABASE_URL") else "in the data folder"
+        cause = " ".join(str(error).split())
+        raise InputError(f"Cannot use the database {where}: {cause}") from error
 
 
 @contextmanager
@@ -51,7 +121,7 @@ def _only_migrator() -> Iterator[None]:
     from django.conf import settings
     from django.db import connection
 
-    with (settings.DATA_DIR / "migration.lock").open("w") as lock:
+    with (settings.DATA_DIR / _LOCK_FILE).open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         try:
             if connection.vendor == "postgresql":

@@ -1,13 +1,14 @@
 """The commands that manage accounts."""
 
-import os
+import sys
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from annoplatform._runtime.startup import open_installation
+from annoplatform._runtime.startup import missing_installation, open_installation
 from annoplatform.cli.serving import Data
+from annoplatform.errors import InputError
 
 
 class Role(StrEnum):
@@ -20,7 +21,10 @@ def adduser(
     name: str, role: Annotated[Role, typer.Option(show_default=False)], data: Data = None
 ) -> None:
     """Make an account. Prints a link that sets its password and, last, its API token."""
+    missing = missing_installation(data)
     open_installation(data)
+    if missing:
+        print(f"Warning: {missing} A new one was started there.", file=sys.stderr)
     from django.db import transaction
 
     from tasks.services import accounts, passwords
@@ -35,6 +39,8 @@ def adduser(
 
 def reset_password(name: str, data: Data = None) -> None:
     """Print a link that sets a new password for an account."""
+    if missing := missing_installation(data):
+        raise InputError(missing)
     open_installation(data)
     from tasks.services import accounts, passwords
 
@@ -42,7 +48,9 @@ def reset_password(name: str, data: Data = None) -> None:
 
 
 def _print_link(path: str) -> None:
-    address = os.environ.get("ANNO_URL", "").rstrip("/")
+    from django.conf import settings
+
+    address = settings.PUBLIC_URL
     print(f"Set the password at {address or 'http://127.0.0.1:8000'}{path}")
     if not address:
         print("(If the server has another address, put that in front instead.)")

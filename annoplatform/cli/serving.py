@@ -1,6 +1,7 @@
 """The commands that run an installation."""
 
 import os
+import sys
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -9,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from annoplatform._runtime.startup import open_installation
+from annoplatform._runtime.startup import open_installation, redis_fault
 from annoplatform.errors import InputError
 
 Data = Annotated[
@@ -34,6 +35,9 @@ def serve(
     address = _prepare(data, host, port)
     from tasks.services import first_admin
 
+    # Labelling needs no Redis, so a server must be able to start while it is down.
+    if os.environ.get("REDIS_URL") and (fault := redis_fault()):
+        print(f"Warning: {fault} Scores and imports wait until it answers.", file=sys.stderr)
     print(f"annoplatform is starting at {address}/", flush=True)
     if path := first_admin.setup_path():
         print(f"Make the first admin's account at {address}{path}", flush=True)
@@ -69,6 +73,8 @@ def jobs(data: Data = None) -> None:
     if not os.environ.get("REDIS_URL"):
         raise InputError("REDIS_URL is not set. Without Redis, `serve` runs the jobs itself.")
     open_installation(data)
+    if fault := redis_fault():
+        raise InputError(fault)
     from annoplatform._runtime import queues, supervisor
 
     print("annoplatform is running its jobs through Celery.", flush=True)
@@ -77,15 +83,16 @@ def jobs(data: Data = None) -> None:
 
 def _prepare(data: Path | None, host: str, port: int) -> str:
     """Open the installation, and return the address that people reach it by."""
+    from annoplatform._runtime.environment import more_hosts, public_url
     from annoplatform._runtime.web import check_address
 
     check_address(host, port)
     everywhere = host in ("0.0.0.0", "::")
     name = "localhost" if everywhere else f"[{host}]" if ":" in host else host
-    if not os.environ.get("ANNO_URL"):
-        os.environ.setdefault("ANNO_HOSTS", "*" if everywhere else name)
+    if not public_url() and not more_hosts():
+        os.environ["ANNO_HOSTS"] = "*" if everywhere else name
     open_installation(data)
-    return os.environ.get("ANNO_URL", "").rstrip("/") or f"http://{name}:{port}"
+    return public_url() or f"http://{name}:{port}"
 
 
 def _run(host: str, port: int, processes: int | None, more: dict[str, Callable[[], None]]) -> None:

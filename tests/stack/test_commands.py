@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from tests.support.needs import missing
-from tests.support.servers import eventually, listening
+from tests.support.servers import eventually, free_port, listening
 
 pytestmark = pytest.mark.stack
 ROOT = Path(__file__).parents[2]
@@ -36,6 +36,17 @@ def test_serve_keeps_to_its_port_and_takes_its_children_down_with_it(install):
 
     site.serve().kill()
     eventually(lambda: not listening(site.port), what="the orphans to end")
+
+
+def test_an_operator_s_mistakes_are_refused_in_one_line(install):
+    site = install("sqlite", REDIS_URL=f"redis://127.0.0.1:{free_port()}/0")
+    key = site.folder / "data" / "secret-key"
+    key.mkdir(parents=True)  # unreadable, even by root
+    assert refused(site.run("jobs"), "as the data folder")
+    key.rmdir()
+    assert refused(site.run("jobs"), "Cannot use the Redis")
+    site.environment["ANNO_TIME_ZONE"] = "Mars/Base"
+    assert refused(site.run("jobs"), "ANNO_TIME_ZONE")
 
 
 def test_the_settings_are_fit_for_a_site_behind_an_https_proxy(install):
