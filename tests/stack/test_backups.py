@@ -46,6 +46,9 @@ def test_a_backup_made_under_load_on_sqlite_restores_whole_on_postgres(install, 
     for command in (("restore", first), ("backup", second)):
         done = new.run(*command)
         assert done.returncode == 0, done.stderr
+        assert "the tables..." in done.stdout
+    # Postgres would answer, and the file would lack the key and the media.
+    assert refused(new.run("backup", second, "--data", tmp_path / "typo"), "no installation")
     assert contents(second) == contents(first)
     assert f"media/{project}/picture" in contents(second)
 
