@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from django.db import DatabaseError, close_old_connections
+from django.db import DatabaseError, InterfaceError, OperationalError, close_old_connections
 from django.utils import timezone
 
 from annoplatform.celery import app
@@ -19,9 +19,11 @@ from tasks.services.pay import periodic as pay
 from tasks.services.scoring import comparing, live, runs
 
 _STATUS_EVERY = 5.0  # seconds; an idle job need not write on every tick
+_WARN_EVERY = 60.0  # seconds; or an outage would log several lines a second
 
 logger = logging.getLogger(__name__)
 _last_noted: dict[str, float] = {}
+_last_warned: dict[str, float] = {}
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,11 @@ def run_job(name: str) -> None:
     if _places[name].acquire(blocking=False):
         try:
             _run(name)
-        except DatabaseError as failure:
-            logger.warning("The job %s could not use the database: %s", name, failure)
+        except (DatabaseError, InterfaceError) as failure:
+            now = time.monotonic()
+            if name not in _last_warned or now - _last_warned[name] > _WARN_EVERY:
+                _last_warned[name] = now
+                logger.warning("The job %s could not use the database: %s", name, failure)
         finally:
             _places[name].release()
 
@@ -63,8 +68,8 @@ def _run(name: str) -> None:
     close_old_connections()
     try:
         JOBS[name].function()
-    except DatabaseError:
-        raise
+    except (OperationalError, InterfaceError):
+        raise  # an outage; the database's other errors are the job's own, and admins must see them
     except Exception as failure:
         logger.exception("The job %s failed.", name)
         error = f"{type(failure).__name__}: {failure}"

@@ -1,6 +1,8 @@
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
+from django.db import IntegrityError, OperationalError
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -28,6 +30,16 @@ def test_a_failing_job_is_shown_to_admins(monkeypatch):
     monkeypatch.setitem(jobs.JOBS, "refit", jobs.Job(lambda: 1 / 0, 1, "fit"))
     jobs.run_job("refit")
     assert b"ZeroDivisionError" in signed_in(make_user("admin")).get("/admin/jobs/").content
+
+
+def test_an_outage_is_logged_once_and_a_refused_query_is_the_job_s_failure(monkeypatch, caplog):
+    work = Mock(side_effect=[OperationalError("down")] * 3 + [IntegrityError("twice")])
+    monkeypatch.setitem(jobs.JOBS, "pay", jobs.Job(work, 1, "live"))
+    monkeypatch.setattr(jobs, "_last_warned", {})
+    for _ in range(4):
+        jobs.run_job("pay")
+    assert caplog.text.count("could not use the database") == 1
+    assert JobStatus.objects.get().error == "IntegrityError: twice"
 
 
 def test_metrics_count_labels_and_waiting_work():
