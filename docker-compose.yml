@@ -2,11 +2,16 @@
 x-annoplatform: &annoplatform
   build: .
   restart: unless-stopped
+  init: true  # as process 1, it would ignore a stop while it migrates, and leave zombies
   stop_grace_period: 15s
   environment:
     DATABASE_URL: postgres://anno:${POSTGRES_PASSWORD:?Choose a password of letters and digits}@postgres/anno
     REDIS_URL: redis://redis/0
     ANNO_URL: ${ANNO_URL:-}
+    ANNO_HOSTS: ${ANNO_HOSTS:-}
+    ANNO_PROXIES: ${ANNO_PROXIES:-}
+    ANNO_TIME_ZONE: ${ANNO_TIME_ZONE:-}
+    ANNO_LOG_LEVEL: ${ANNO_LOG_LEVEL:-}
   volumes:
     - data:/data
   depends_on:

@@ -39,6 +39,8 @@ def serve(
     if os.environ.get("REDIS_URL") and (fault := redis_fault()):
         print(f"Warning: {fault} Scores and imports wait until it answers.", file=sys.stderr)
     print(f"annoplatform is starting at {address}/", flush=True)
+    if os.environ.get("ANNO_URL"):
+        print(f"It listens for plain HTTP on {host}, port {port}.", flush=True)
     if path := first_admin.setup_path():
         print(f"Make the first admin's account at {address}{path}", flush=True)
     _run(host, port, processes, {})
