@@ -4,6 +4,7 @@ These are patterns, so they miss names, addresses and anything in pictures or so
 A mask keeps the text's length and shape, so that offsets and tokens stay where they were.
 """
 
+import unicodedata
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -24,6 +25,12 @@ _CARD = regex.compile(
     rf"{_END}"
 )
 _GAP = r"[ \xa0.-]"
+_PHONE_WORD = (
+    r"\b(?:tel|telephone|phone|mobile|cell|fax|call|whatsapp"
+    r"|tél|téléphone|teléfono|telefone?|telefono|móvil|celular|тел|телефон)\b"
+    # These scripts have no spaces, or join their articles and pronouns to the word.
+    r"|电话|電話|手机|手機|携帯|전화|هاتف|جوال|موبايل|تلفن|טלפון|נייד|फ़ोन|फोन"
+)
 _PHONE = regex.compile(
     rf"""{_START}(?:
         \+[1-9](?:{_GAP}?(?:\(\d{{1,4}}\)|\d)){{6,14}}                       # +44 (0)20 7946 0000
@@ -31,15 +38,22 @@ _PHONE = regex.compile(
       | [2-9]\d\d[ ][2-9]\d\d[ ]\d{{4}}
       | (?:\(0[1-9]\d{{0,3}}\)|0[1-9]\d{{0,3}})(?:{_GAP}?\d){{6,9}}          # 020 7946 0000
         (?<=(?:\d\D{{0,2}}){{10}})
-      | (?<=(?i:\b(?:tel|telephone|phone|mobile|cell|fax|call|whatsapp))\b\D{{0,12}})
+      | 1[3-9]\d[ -]\d{{4}}[ -]\d{{4}}                                       # 138-0013-8000
+      | (?<=(?i:{_PHONE_WORD})\D{{0,12}})
         \d(?:{_GAP}?\d){{6,13}}
     ){_END}""",
     regex.VERBOSE,
 )
 _DATE = regex.compile(r"\d{4}[.-]\d\d[.-]\d\d\b|\d\d[.-]\d\d[.-](?:19|20)\d\d\b")
 # Most cells have neither, and this test is many times quicker than the three searches.
-_WORTH_A_LOOK = regex.compile(r"@|\d(?:\D{0,2}\d){6}")
+_WORTH_A_LOOK = regex.compile(r"[@\uff20]|\d(?:\D{0,2}\d){6}")
 _UNMASKED = regex.compile(r"[^\Wx0_]")
+_FOREIGN_DIGIT = regex.compile(r"[^\D0-9]")
+# Full-width signs, typographic dashes and narrow spaces.
+_PLAIN_SIGNS = str.maketrans(
+    "\uff20\uff0e\uff0b\uff08\uff09\uff0d\u2010\u2011\u2012\u2013\u2212\u3000\u2009\u202f",
+    "@.+()------   ",
+)
 
 
 class Finding(NamedTuple):
@@ -54,9 +68,9 @@ def find_personal_data(text: str) -> list[Finding]:
     if not _WORTH_A_LOOK.search(text):
         return []
     findings: list[Finding] = []
-    for finding in sorted(_candidates(text), key=lambda found: (found.start, -found.end)):
-        if _UNMASKED.search(finding.text) and (not findings or findings[-1].end <= finding.start):
-            findings.append(finding)
+    for found in sorted(_candidates(_plain(text)), key=lambda each: (each.start, -each.end)):
+        if _UNMASKED.search(found.text) and (not findings or findings[-1].end <= found.start):
+            findings.append(found._replace(text=text[found.start : found.end]))
     return findings
 
 
@@ -68,6 +82,14 @@ def mask_personal_data(text: str, categories: Collection[str] = CATEGORIES) -> s
             masked = regex.sub(r"\d", "0", regex.sub(r"\p{L}", "x", finding.text))
             characters[finding.start : finding.end] = masked
     return "".join(characters)
+
+
+def _plain(text: str) -> str:
+    """The text with the digits and signs of every script as ASCII's, each in its place."""
+    if text.isascii():
+        return text
+    signs = text.translate(_PLAIN_SIGNS)
+    return _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0], 0)), signs)
 
 
 def _candidates(text: str) -> Iterator[Finding]:

@@ -17,6 +17,11 @@ from annoplatform.kinds.tokeniser import tokenise
         ("phone", "202.555.0143"),
         ("phone", "020 7946 0123"),
         ("phone", "01 99 00 12 34"),
+        ("phone", "٠٥٠-١٢٣-٤٥٦٧"),
+        ("phone", "１３８－００１３－８０００"),
+        ("phone", "202\u2011555\u20110143"),
+        ("email", "wang\uff20example.cn"),
+        ("card", "۴۱۱۱ ۱۱۱۱ ۱۱۱۱ ۱۱۱۱"),
         ("card", "4111 1111 1111 1111"),
         ("card", "5555-5555-5555-4444"),
         ("card", "378282246310005"),
@@ -50,6 +55,11 @@ def test_other_numbers_are_left_alone(text):
 
 def test_a_bare_number_is_a_phone_number_only_after_a_word_that_says_so():
     assert mask_personal_data("Tel: 5550143, ref 5550143") == "Tel: 0000000, ref 5550143"
+
+
+@pytest.mark.parametrize("word", ["请打电话", "手機:", "رقم الهاتف ", "בטלפון ", "Teléfono: "])
+def test_that_word_may_be_in_another_language(word):
+    assert mask_personal_data(f"{word}13800138000。") == f"{word}00000000000。"
 
 
 def test_news_text_raises_no_false_alarm(data):
