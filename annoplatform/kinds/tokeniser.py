@@ -1,5 +1,7 @@
 """Cut text in any script into tokens, keeping their offsets in code points."""
 
+import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,11 +13,14 @@ from annoplatform.kinds.base import json_cell
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
 _LETTER = rf"(?:(?!{_UNSPACED})(?=[\p{{L}}\p{{N}}])\X)"
 # O'Brien and 3.5 stay whole, while a possessive 's is not part of the name before it.
-_JOINT = r"(?:['’](?![sS]\b)|(?<=\d)[.,](?=\d))"
+# So does a Hebrew acronym, which has a double quote before its last letter.
+_ACRONYM = r'(?<=\p{Hebrew})["\u05f4](?=\p{Hebrew}\b)'
+_JOINT = rf"(?:['’](?![sS]\b)|(?<=\d)[.,](?=\d)|{_ACRONYM})"
 _RAW_TOKEN = regex.compile(
     rf"{_LETTER}+(?:{_JOINT}{_LETTER}+)*|(?<=\w)['’][sS]\b|(?![\s\p{{Cf}}\p{{Cc}}])\X"
 )
 _SPACED_TOKEN = regex.compile(r"\S+")
+_MARKS = {"L": "\u200e", "R": "\u200f", "AL": "\u200f"}  # by bidirectional class
 
 
 class Token(NamedTuple):
@@ -45,3 +50,19 @@ def _join(words: list[str]) -> Tokenised:
         tokens.append(Token(word, start, start + len(word)))
         start += len(word) + 1
     return Tokenised(" ".join(words), tuple(tokens))
+
+
+def direction_marks(words: Sequence[str]) -> list[str]:
+    """For a text that runs both ways, the invisible mark to put around each token; else [].
+
+    A browser takes a token's box to have no direction, so without them "New York" in an
+    Arabic sentence would read "York New". A number goes with the word before it.
+    """
+    if all(word.isascii() for word in words):
+        return []
+    marks, last = [], ""
+    for word in words:
+        own = next(filter(None, (_MARKS.get(unicodedata.bidirectional(c)) for c in word)), "")
+        last = own or last
+        marks.append(last if own or word[:1].isdigit() else "")
+    return marks if len(set(marks) - {""}) > 1 else []

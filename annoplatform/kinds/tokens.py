@@ -21,7 +21,7 @@ from annoplatform.kinds.base import (
 )
 from annoplatform.kinds.choice import match_choice
 from annoplatform.kinds.settings import Setting
-from annoplatform.kinds.tokeniser import Token, Tokenised, tokenise
+from annoplatform.kinds.tokeniser import Token, Tokenised, direction_marks, tokenise
 
 MAX_TOKENS = 5000
 Ticks = dict[str, list[int]]
@@ -29,6 +29,7 @@ Ticks = dict[str, list[int]]
 
 class Tokens(YesNoKind):
     name = "tokens"
+    unit_name = "token"
     title = "Tokens"
     summary = "Tick the words of a text that are names, places or other entities."
     items_per_hit = 5
@@ -87,8 +88,11 @@ class Tokens(YesNoKind):
         gaps = pairwise(tokens)
         view = super().present(row)
         del view["content"]
+        words = [token.text for token in tokens]
+        if marks := direction_marks(words):
+            view["marks"] = marks
         return view | {
-            "tokens": [token.text for token in tokens],
+            "tokens": words,
             "breaks": [i + 1 for i, (a, b) in enumerate(gaps) if "\n" in text[a.end : b.start]],
         }
 

@@ -85,8 +85,9 @@ export default function (ui) {
   // The start of a text shows at once, and the rest follows frame by frame.
   function drawMore(most = 40) {
     for (let count = 0; count < most && undrawn.length; count += undrawn.shift().length) {
-      const label = (i) => el("label", { class: "token" }, item.view.tokens[i], boxes[i]);
-      text.append(el("div", {}, undrawn[0].map(label)));
+      const { tokens, marks = [] } = item.view;
+      const label = (i) => [marks[i], el("label", { class: "token" }, tokens[i], boxes[i]), marks[i]];
+      text.append(el("div", {}, undrawn[0].flatMap(label).filter(Boolean)));
     }
     if (undrawn.length) requestAnimationFrame(() => setTimeout(drawMore));
   }

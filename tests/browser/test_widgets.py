@@ -62,6 +62,22 @@ def test_arabic_runs_right_to_left_and_is_tapped_on_a_phone(open_page):
     assert submitted(page, worker) == {"entity": [1, 2]}
 
 
+@pytest.mark.parametrize(
+    ("text", "from_the_left"),
+    [
+        ("زار New York 2 أمس", "أمس New York 2 زار"),
+        ("met דוד כהן today", "met כהן דוד today"),
+    ],
+)
+def test_a_name_that_runs_against_its_text_keeps_its_order(open_page, text, from_the_left):
+    project = make_project(kind="tokens", items=[{"text": text}])
+    working, _ = start_work(open_page, project)
+    item = open_page(project.owner, f"/projects/{project.pk}/items/{project.items.get().pk}/")
+    for page in (working, item):
+        lefts = [token(page, word).bounding_box()["x"] for word in from_the_left.split()]
+        assert lefts == sorted(lefts)
+
+
 def test_an_untouched_slider_is_not_an_answer_but_a_click_where_it_rests_is(open_page):
     config = {"style": "slider", "facets": ["joy", "fear"]}
     page, worker = start_work(open_page, make_project(kind="rating", config=config, items=1), 390)

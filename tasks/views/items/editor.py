@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from annoplatform.kinds.base import YesNoKind
 from annoplatform.kinds.media import is_address
+from annoplatform.kinds.tokeniser import direction_marks
 from annoplatform.kinds.unit_labels import unit_titles
 from tasks.models import Item, Project
 from tasks.views.access import View
@@ -47,6 +48,7 @@ def editor(
     task = project.task
     if task.model is None:
         return None
+    titles = unit_titles(task, item.data)
     units = [
         {
             "at": at,
@@ -54,13 +56,16 @@ def editor(
             "title": title,
             "label": labels[at] if at < len(labels) else None,
         }
-        for at, (group, title) in enumerate(unit_titles(task, item.data))
+        for at, (group, title) in enumerate(titles)
     ]
     if task.classes and len(units) == 1:
         keys = [*_KEYS, *[""] * len(task.classes)]
         choices = list(zip(task.classes, keys, strict=False))
         return {"style": "buttons", "choices": choices, "label": units[0]["label"]}
     if isinstance(task, YesNoKind):
+        marks = direction_marks([title for _, title in titles]) if task.name == "tokens" else []
+        for unit, mark in zip(units, marks, strict=False):
+            unit["mark"] = mark
         groups = [(name, list(own)) for name, own in groupby(units, key=lambda unit: unit["group"])]
         return {"style": "boxes", "groups": groups}
     return {
