@@ -76,6 +76,9 @@ class TrainingQuerySerializer(serializers.Serializer[Any]):
     seed = serializers.IntegerField(default=0, min_value=0)
     draws = serializers.IntegerField(default=0, min_value=0, max_value=100)
     format = serializers.ChoiceField(["csv", "jsonl"], default="csv")
+    unverified = serializers.BooleanField(
+        default=False, help_text="For writing: also the texts that failed or wait for judges."
+    )
 
 
 class WrittenTextSerializer(serializers.Serializer[Any]):
@@ -165,7 +168,9 @@ class TrainingView(OwnerView):
             _check_column(self.project, "group", group := asked["group"])
         shares = {part: asked[part] for part in ("train", "dev", "test")}
         division = Division(shares, asked["folds"], group, asked["seed"])
-        table = training_table(self.project, division, asked["draws"])
+        table = training_table(
+            self.project, division, asked["draws"], unverified=asked["unverified"]
+        )
         content_type = CONTENT_TYPES[asked["format"]]
         return StreamingHttpResponse(stream_table(asked["format"], *table), content_type)
 

@@ -38,8 +38,8 @@ def scored_items(project: Project, *, with_rows: bool = True) -> Iterator[Scored
 
 def all_texts(project: Project) -> Iterator[Written]:
     """The texts of a writing project, but for rejected ones and those written as a test."""
-    tests = [Answer.Purpose.GOLD, Answer.Purpose.TEST]
-    answers = project.answers.filter(rejected=False).exclude(purpose__in=tests).order_by("pk")
+    answers = project.answers.filter(rejected=False).exclude(purpose=Answer.Purpose.TEST)
+    answers = answers.order_by("pk")
     columns = ("pk", "item__name", "item__data", "worker", "labels", "item__ruling__outcome")
     fields = project.config["fields"]
     names = {worker.pk: exported_name(worker) for worker in project.workers.all()}

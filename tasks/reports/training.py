@@ -40,10 +40,15 @@ class Division:
         return list(zip(parts.tolist(), numbers.tolist(), strict=True))
 
 
-def training_table(project: Project, division: Division, draws: int = 0) -> Table:
-    """A row for each unit. All that can be refused is refused before the first row."""
+def training_table(
+    project: Project, division: Division, draws: int = 0, *, unverified: bool = False
+) -> Table:
+    """A row for each unit. All that can be refused is refused before the first row.
+
+    Of a writing project's texts it holds the verified ones, or with `unverified` all.
+    """
     if project.kind == "writing":
-        return _written_table(project, division)
+        return _written_table(project, division, unverified)
     task, places = project.task, _places(project, division)
     soft = ["sd"] if task.model == "scalar" else []
     if task.classes:
@@ -94,15 +99,21 @@ def _soft_cells(task: Kind, units: list[UnitEstimate], draws: int, seed: int) ->
     return [[*a, *b] for a, b in zip(corpus.probabilities.round(6).tolist(), drawn, strict=True)]
 
 
-def _written_table(project: Project, division: Division) -> Table:
-    texts = list(all_texts(project))
+def _written_table(project: Project, division: Division, unverified: bool) -> Table:
+    judged = written_texts.texts(project).values_list("answer", "field", "verdict")
+    verdicts = {(answer, field): verdict for answer, field, verdict in judged}
+    texts = [
+        text
+        for text in all_texts(project)
+        if unverified or verdicts.get((text.answer, text.field)) == "verified"
+    ]
+    if not texts and not unverified:
+        raise InputError("No text is verified yet. Wait for the judges, or include the unverified.")
     groups = [
         {BY_AUTHOR: text.author, BY_PROMPT: text.item, **text.row}.get(division.group, "")
         for text in texts
     ]
     places = division.apply([text.field for text in texts], groups)
-    judged = written_texts.texts(project).values_list("answer", "field", "verdict")
-    verdicts = {(answer, field): verdict for answer, field, verdict in judged}
     rows = (
         [text.item, text.author, text.field, text.text]
         + [verdicts.get((text.answer, text.field), "waiting"), text.ruling, *place]

@@ -98,7 +98,8 @@ def test_a_writing_project_is_audited_and_split_by_author():
     assert [(one["author"], one["repeats"]) for one in found["repeats_by_author"]] == [("w0", 11)]
     assert "<b>never" not in page.text
     assert page.context["form"]["terms"].value() == "pilot"
-    rows = training_rows(project, group=" author")
+    assert "No text is verified yet" in get(project, "training", **DIVISION).text
+    rows = training_rows(project, group=" author", unverified="on")
     assert (len(rows), len({(row["author"], row["split"]) for row in rows})) == (96, 4)
 
 

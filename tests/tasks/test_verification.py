@@ -3,6 +3,7 @@ import io
 import random
 
 from tasks.reports import written_texts
+from tasks.reports.corpus import all_texts
 from tasks.services import claiming, joining, projects, verification
 from tasks.services.demo import crowd
 from tests.support.making import do_hit, make_project, make_worker, score, signed_in
@@ -51,8 +52,19 @@ def test_only_texts_that_the_judges_recognise_are_exported():
         (2, 0),
         (1, 1),
     ]
+    query = {"train": 100, "dev": 0, "test": 0, "folds": 2, "seed": 0, "format": "csv"}
+    training = client.get(f"/projects/{project.pk}/training/", query).getvalue()
+    assert (b"asleep" in training, b"watches" in training) == (True, False)
+    assert "Each verified text" in client.get(f"/projects/{project.pk}/export/").text
     failed = client.get(f"/projects/{project.pk}/texts/?show=failed").text
     assert ("watches" in failed, "asleep" in failed) == (True, False)
+
+
+def test_texts_written_to_a_gold_prompt_are_audited_and_trained_on_as_they_are_exported():
+    project = writing_project(fields=["right", "wrong"])
+    do_hit(make_worker(project), GOOD)
+    project.answers.update(purpose="gold")
+    assert verification.forward_texts() == len(list(all_texts(project))) == 2
 
 
 def test_nobody_judges_their_own_text():

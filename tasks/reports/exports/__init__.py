@@ -34,10 +34,19 @@ class Export:
     build: Callable[[Project, Choices], Any]  # a Sheet, or the file's bytes piece by piece
     formats: tuple[str, ...] = _TABLE
     suits: Callable[[Project], bool] = lambda project: True
+    of_writing: str = ""  # the summary in a writing project, where the file holds something else
+
+    def describe(self, project: Project) -> str:
+        return (project.kind == "writing" and self.of_writing) or self.summary
 
 
 EXPORTS = {
-    "items": Export("Items", "One label for each item, with its probability.", scores.items),
+    "items": Export(
+        "Items",
+        "One label for each item, with its probability.",
+        scores.items,
+        of_writing="Each verified text, with its prompt. Failed and waiting texts are left out.",
+    ),
     "units": Export(
         "Units",
         "The same for each token, box or field of an item.",
@@ -52,7 +61,10 @@ EXPORTS = {
     ),
     "workers": Export("Workers", "How accurate each is, with 95% intervals.", scores.workers),
     "labels": Export(
-        "Raw labels", "Who said what of which item, up to this moment.", answers.labels
+        "Raw labels",
+        "Who said what of which item, up to this moment.",
+        answers.labels,
+        of_writing="Who wrote each verified text.",
     ),
     "summary": Export(
         "Summary", "Prevalence, agreement and the pool of workers.", scores.summary, ("json",)

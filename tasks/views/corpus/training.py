@@ -29,12 +29,16 @@ class TrainingForm(forms.Form):
         label="Corpora to draw", initial=0, min_value=0, max_value=100, required=False
     )
     format = forms.ChoiceField(choices=[("csv", "CSV"), ("jsonl", "JSON Lines")])
+    unverified = forms.BooleanField(label="Include unverified texts", required=False)
 
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(data)
         groups = [(name, f"The same “{name}”") for name in project.columns]
         if project.kind == "writing":
             groups[:0] = [(BY_AUTHOR, "One author's texts"), (BY_PROMPT, "One prompt's texts")]
+            self.initial["group"] = BY_PROMPT  # or a test text's twin would be trained on
+        else:
+            del self.fields["unverified"]
         self.fields["group"] = forms.ChoiceField(
             label="Keep together", choices=[("", "Nothing"), *groups], required=False
         )
@@ -56,7 +60,8 @@ def training(request: HttpRequest, project: Project) -> HttpResponseBase:
         shares = {part: given[part] for part in _PARTS}
         division = Division(shares, given["folds"], given["group"], given["seed"])
         with errors_on(form):
-            columns, rows = training_table(project, division, given.get("draws") or 0)
+            draws, unverified = given.get("draws") or 0, given.get("unverified", False)
+            columns, rows = training_table(project, division, draws, unverified=unverified)
             return StreamingHttpResponse(
                 stream_table(given["format"], columns, rows),
                 content_type=CONTENT_TYPES[given["format"]],

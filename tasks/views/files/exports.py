@@ -20,7 +20,7 @@ def catalogue(request: HttpRequest, project: Project) -> HttpResponse:
     entries = [
         {
             "title": entry.title,
-            "summary": entry.summary,
+            "summary": entry.describe(project),
             "files": {
                 f"{name}.{end}": _FORMAT_NAMES.get(end, end.upper()) for end in entry.formats
             },
