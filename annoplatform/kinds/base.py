@@ -50,6 +50,7 @@ class Kind:
     summary: ClassVar[str]
     settings: ClassVar[tuple[Setting, ...]] = ()
     items_per_hit: ClassVar[int] = 10  # a size of HIT that suits the kind
+    unit_name: ClassVar[str] = "item"  # what the statistics count
     ticked: ClassVar[bool] = False  # a unit is a box, and leaving it empty says no
     # The setting that names the column which the widget itself shows, and that column's usual name.
     content: ClassVar[tuple[str, str] | None] = None

@@ -20,6 +20,7 @@ from annoplatform.kinds.settings import Setting
 
 class Checklist(YesNoKind):
     name = "checklist"
+    unit_name = "box"
     ticked = True
     title = "Checklist"
     summary = "Tick all that apply. Each box is scored as a yes or a no."

@@ -21,6 +21,7 @@ CLOSE_ENOUGH = 0.9  # one wrong character in ten
 
 class Transcription(Kind):
     name = "transcription"
+    unit_name = "field"
     title = "Transcription"
     summary = "Type one or several named fields from a zoomable picture or an audio clip."
     items_per_hit = 3

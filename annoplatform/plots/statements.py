@@ -5,6 +5,7 @@ from annoplatform.plots.panels import Record, Stat, shortened
 _MAX_CLASSES = 12
 # These take the labels on an item for independent evidence, which a hard item makes untrue.
 _OVERCONFIDENT = {"covariates", "dawid-skene", "hierarchical", "multilevel", "spam-mixture"}
+_MOSTLY_EMPTY = {"token": "Most tokens are outside any name", "box": "Most boxes are rightly empty"}
 
 
 def percent(value: float | None) -> str:
@@ -51,25 +52,35 @@ def lean(bias: float, positive: str) -> str:
     return f"away from “{positive}”: a miss is likelier than a false alarm"
 
 
-def does(summary: Record, accuracy: float) -> str:
+def plural(unit: str) -> str:
+    return "boxes" if unit == "box" else f"{unit}s"
+
+
+def does(summary: Record, accuracy: float, unit: str = "item") -> str:
     """What an accuracy means on the fit's scale, after "the worker"."""
     if summary.get("scale") == "numbers":
-        return f"puts {in_ten(accuracy)} pairs of items in the right order, where chance gives half"
+        pairs = f"{in_ten(accuracy)} pairs of {plural(unit)}"
+        return f"puts {pairs} in the right order, where chance gives half"
     if summary.get("scale") == "texts":
         return f"is right on {in_ten(accuracy)} answers, or words of long answers"
-    return f"is right on {in_ten(accuracy)} items"
+    return f"is right on {in_ten(accuracy)} {plural(unit)}"
 
 
-def corpus_stats(summary: Record) -> list[Stat]:
-    stats = []
+def corpus_stats(summary: Record, unit: str = "item") -> list[Stat]:
+    """`unit` is what was scored: the item, or each token or box of one."""
+    stats, per = [], "" if unit == "item" else f" per {unit}"
     if accuracy := summary.get("corpus_accuracy"):
-        sentence = f"The model expects {in_ten(accuracy['mean'])} items to have the right label."
+        sentence = (
+            f"The model expects {in_ten(accuracy['mean'])} {plural(unit)} to have the right label."
+        )
         if summary["model"] in _OVERCONFIDENT:
             sentence += " On real crowds this model is too sure; “auto” is nearer the truth."
-        stats.append(rate("Expected accuracy", accuracy, sentence))
+        stats.append(rate(f"Expected accuracy{per}", accuracy, sentence + _baseline(summary, unit)))
     if (gold := summary.get("gold")) and gold.get("accuracy"):
-        sentence = f"Of {gold['items']:,} gold items, the crowd alone gets this share right."
-        stats.append(rate("Accuracy on gold", gold["accuracy"], sentence))
+        sentence = (
+            f"Of {gold['items']:,} gold {plural(unit)}, the crowd alone gets this share right."
+        )
+        stats.append(rate(f"Accuracy on gold{per}", gold["accuracy"], sentence))
     prevalence = summary.get("prevalence") or {}
     if summary.get("positive") in prevalence:
         prevalence = {summary["positive"]: prevalence[summary["positive"]]}
@@ -77,12 +88,23 @@ def corpus_stats(summary: Record) -> list[Stat]:
     for name, share in prevalence.items():
         if name in commonest:
             shown = shortened(name, 40)
-            sentence = f"{in_ten(share['mean']).capitalize()} items are truly “{shown}”."
+            sentence = f"{in_ten(share['mean']).capitalize()} {plural(unit)} are truly “{shown}”."
             stats.append(rate(f"Prevalence of “{shown}”", share, sentence))
     return stats
 
 
-def pool_stats(summary: Record) -> list[Stat]:
+def _baseline(summary: Record, unit: str) -> str:
+    """Where few boxes should be ticked, a high accuracy says little."""
+    empty = (summary.get("prevalence") or {}).get("no")
+    if unit not in _MOSTLY_EMPTY or not empty or empty["mean"] < 0.7:
+        return ""
+    return (
+        f" {_MOSTLY_EMPTY[unit]}, so ticking nothing would score {percent(empty['mean'])}. "
+        "The workers' sensitivity tells more."
+    )
+
+
+def pool_stats(summary: Record, unit: str = "item") -> list[Stat]:
     standard, pool = summary.get("standard"), summary.get("pool") or {}
     if not standard or len(summary["classes"]) == 1:
         return []
@@ -91,7 +113,7 @@ def pool_stats(summary: Record) -> list[Stat]:
         rate(
             "Mean accuracy",
             accuracy,
-            f"The average worker {does(summary, accuracy['mean'])}.",
+            f"The average worker {does(summary, accuracy['mean'], unit)}.",
         ),
         rate(
             "A new worker",
@@ -102,7 +124,9 @@ def pool_stats(summary: Record) -> list[Stat]:
     ]
     for name, which in (("sensitivity", "are"), ("specificity", "are not")):
         if name in pool:
-            sentence = f"Right on {in_ten(pool[name]['mean'])} items that {which} “{positive}”."
+            sentence = (
+                f"Right on {in_ten(pool[name]['mean'])} {plural(unit)} that {which} “{positive}”."
+            )
             stats.append(rate(f"Mean {name}", pool[name], sentence))
     if bias := standard["bias"]:
         stats.append(

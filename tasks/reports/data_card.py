@@ -131,8 +131,8 @@ def _quality(project: Project) -> Iterator[str]:
     )
     summary = run.summary
     yield _table(
-        statements.corpus_stats(summary)
-        + statements.pool_stats(summary)
+        statements.corpus_stats(summary, project.task.unit_name)
+        + statements.pool_stats(summary, project.task.unit_name)
         + statements.agreement_stats(summary)
     )
     yield from map(literal, statements.warnings(summary))

@@ -251,3 +251,15 @@ def test_every_page_gives_the_chance_of_guessing_that_decisions_follow():
     assert "1 active worker may be guessing" in get(project, "project").text
     Standing.objects.filter(worker=worker).update(verdict="unsure")
     assert "active worker may be guessing" not in get(project, "project").text
+
+
+def test_accuracy_on_tokens_is_named_so_and_set_beside_ticking_nothing():
+    rows = [{"text": f"Ann came home late on day number {n} of ten"} for n in range(10)]
+    project = make_project(kind="tokens", config={}, items=rows, items_per_hit=10)
+    for _ in range(3):
+        do_hit(make_worker(project), {"entity": [0]})
+    score()
+    for route in ("project", "data-card"):
+        text = get(project, route).text
+        assert "Expected accuracy per token" in text
+        assert "outside any name, so ticking nothing would score" in text

@@ -38,10 +38,10 @@ def _context(project: Project) -> Context:
     return context | {
         "warnings": statements.warnings(summary),
         "fit_check": statements.fit_check_sentence(summary) if summary["fit_check"] else "",
-        "corpus": statements.corpus_stats(summary),
+        "corpus": statements.corpus_stats(summary, project.task.unit_name),
         "confidence": checks.item_confidence(summary),
         "uncertain": reports.least_certain(project),
-        "pool": statements.pool_stats(summary),
+        "pool": statements.pool_stats(summary, project.task.unit_name),
         "scatter": present(scatter or workers.accuracy_against_volume(rows, summary["workers"])),
         "busiest": in_order(project.workers.filter(n_labels__gt=0), "-labels")[:_LISTED],
         "two_classes": bool(scatter),
