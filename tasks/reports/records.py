@@ -1,13 +1,17 @@
 """Searching the installation's accounts and its audit log."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from tasks.models import AuditEntry, User
+from tasks.models import AuditEntry, User, Worker
 from tasks.reports.searching import holding
 
 
 def find_accounts(words: str) -> QuerySet[User]:
-    users = User.objects.filter(holding(words, "username", "display_name"))
+    """By their own names, or by one that they have in a project."""
+    named = holding(words, "username", "display_name")
+    if words:
+        named |= Q(pk__in=Worker.objects.filter(holding(words, "name")).values("user"))
+    users = User.objects.filter(named)
     return users.select_related("invited_by").order_by("role", "display_name", "username")
 
 

@@ -48,8 +48,13 @@ def join_by_link(project: Project, user: User | None, address: str = "") -> Work
     check_link(project)
     origin = salted_hmac("joined from", f"{project.pk} {address}").hexdigest() if address else ""
     _check_link_caps(project, origin)
-    user = user or User.objects.create(**accounts.guest_fields())
-    return _enrol(project, user, Worker.Source.LINK, joined_from=origin)
+    if user:
+        return _enrol(project, user, Worker.Source.LINK, joined_from=origin)
+    guest = User.objects.create(**accounts.guest_fields())
+    worker = _enrol(project, guest, Worker.Source.LINK, joined_from=origin)
+    guest.display_name = worker.name  # so that admins and the requester speak of one name
+    guest.save(update_fields=["display_name"])
+    return worker
 
 
 def _check_link_caps(project: Project, origin: str) -> None:

@@ -119,7 +119,7 @@ def enter(project: Project, arrival: Arrival) -> User:
         user = User.objects.filter(earlier).first()
     else:
         _check_daily_cap(project)
-    user = user or User.objects.create(**accounts.guest_fields())
+    user = user or User.objects.create(**accounts.guest_fields(arrival.participant))
     if project.workers.filter(user=user).exists():
         raise NotAllowed("You have already taken part in this project by another link.")
     name = arrival.participant

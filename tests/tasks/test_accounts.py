@@ -145,3 +145,13 @@ def test_erasing_a_worker_keeps_their_labels_and_nothing_that_names_them(by_admi
     kept = [list(model.objects.values()) for model in (User, Token, AuditEntry, type(worker))]
     assert "traceable" not in repr(kept)
     check_invariants(project)
+
+
+def test_admins_find_a_link_worker_by_the_name_in_any_of_their_projects():
+    first = joining.join_by_link(make_project(access="link"), None)
+    second = joining.join_by_link(make_project(access="link"), first.user)
+    admin = signed_in(make_user(User.Role.ADMIN))
+    for worker in (first, second):
+        page = admin.get("/admin/accounts/", {"q": worker.name})
+        assert [str(user) for user in page.context["page"]] == [first.name]
+    assert "guest-" not in admin.get(f"/admin/accounts/{first.user_id}/").text
