@@ -202,9 +202,16 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "filters": {"discreet": {"()": "annoplatform._runtime.logs.Discreet"}},
+    "filters": {
+        "discreet": {"()": "annoplatform._runtime.logs.Discreet"},
+        "brief": {"()": "annoplatform._runtime.logs.BriefOutages"},
+    },
     "handlers": {
-        "console": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["discreet"]}
+        "console": {
+            "class": "logging.StreamHandler",
+            "formatter": "plain",
+            "filters": ["discreet", "brief"],
+        }
     },
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {

@@ -1,6 +1,7 @@
 """Keeping secrets and noise out of the log."""
 
 import logging
+import math
 from typing import Any
 
 
@@ -23,4 +24,24 @@ class Discreet(logging.Filter):
             # Django has escaped the arguments by now.
             path = request.path.encode("unicode_escape").decode()
             record.args = tuple(route if each == path else each for each in record.args)
+        return True
+
+
+class BriefOutages(logging.Filter):
+    """While Redis is down, Celery logs some 200 lines of tracebacks a second."""
+
+    _EVERY = 60.0  # seconds
+    _SIGNS = ("Message Error", "consumer: Connection to broker lost", "consumer: Cannot connect")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._last = -math.inf
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if not record.name.startswith("celery.") or not str(record.msg).startswith(self._SIGNS):
+            return True
+        if record.created - self._last < self._EVERY:
+            return False
+        self._last = record.created
+        record.msg, record.args, record.exc_info = record.getMessage().splitlines()[0], (), None
         return True

@@ -6,7 +6,7 @@ from django.urls import resolve
 from django.utils.log import log_response
 
 from annoplatform._runtime import environment
-from annoplatform._runtime.logs import Discreet
+from annoplatform._runtime.logs import BriefOutages, Discreet
 from annoplatform._runtime.startup import missing_installation
 from annoplatform.errors import InputError
 
@@ -81,3 +81,12 @@ def test_the_log_has_no_link_secrets_and_no_traceback_for_an_unknown_host(client
     assert caplog.records[0].levelno == logging.WARNING
     assert "elsewhere.test" in caplog.text
     assert "Traceback" not in caplog.text
+
+
+def test_a_redis_outage_takes_one_line_a_minute():
+    brief = BriefOutages()
+    beat = {"name": "celery.beat", "msg": "Message Error: %s\n%s", "args": ("refused", "stack")}
+    records = [logging.makeLogRecord(beat | {"created": second}) for second in (0, 1, 61)]
+    assert [brief.filter(record) for record in records] == [True, False, True]
+    assert records[0].getMessage() == "Message Error: refused"
+    assert brief.filter(logging.makeLogRecord({"name": "celery.beat", "msg": "Other"}))
