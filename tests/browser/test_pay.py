@@ -1,6 +1,8 @@
 from playwright.sync_api import expect
 
-from tests.support.making import make_project
+from tests.support.chromium import axe_violations
+from tests.support.making import do_hit, make_project, make_worker
+from tests.support.paying import approve_all, make_batch
 from tests.support.prolific import SETTINGS, StandIn, study_link
 
 
@@ -15,3 +17,18 @@ def test_a_participant_comes_from_prolific_works_and_is_sent_back(open_page, liv
         page.get_by_role("button", name="Back to Prolific").click()
         page.wait_for_url(f"{prolific.url}/submissions/complete?cc=DONE1")
     assert project.assignments.get().reading_seconds > 0
+
+
+def test_no_pay_table_scrolls_sideways_on_a_phone(open_page):
+    project = make_project(items=6, items_per_hit=2)
+    worker = make_worker(project, "60aca280709ee40ec37d4885")
+    do_hit(worker)
+    approve_all(project)
+    make_batch(project)
+    do_hit(worker)
+    pay, hit = f"/projects/{project.pk}/pay/", project.assignments.earliest("pk")
+    page = open_page(project.owner, pay, 390)
+    for path in ("", "review/", f"review/{hit.pk}/", "batches/", f"workers/{worker.pk}/"):
+        page.goto(pay + path)
+        assert page.locator(".scroll").evaluate("box => box.scrollWidth <= box.clientWidth"), path
+        assert axe_violations(page) == []
