@@ -10,8 +10,8 @@ import regex
 from annoplatform.kinds.base import json_cell
 
 # These scripts put no spaces between words, so each written character is a token.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
-_LETTER = rf"(?:(?!{_UNSPACED})(?=[\p{{L}}\p{{N}}])\X)"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
+_LETTER = rf"(?:(?!{UNSPACED})(?=[\p{{L}}\p{{N}}])\X)"
 # O'Brien and 3.5 stay whole, while a possessive 's is not part of the name before it.
 # So does a Hebrew acronym, which has a double quote before its last letter.
 _ACRONYM = r'(?<=\p{Hebrew})["\u05f4](?=\p{Hebrew}\b)'

@@ -1,20 +1,22 @@
 """The history of a project's instructions."""
 
-import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
 
+import regex
 from django.db.models import Q, Sum
 
 from annoplatform.analysis.results import plain
 from annoplatform.engine import Fit, fit
 from annoplatform.engine.derived import compare_versions
+from annoplatform.kinds.tokeniser import UNSPACED
 from tasks.models import Answer, InstructionVersion, Project
 from tasks.services.scoring import evidence
 
 # Matching word by word takes quadratic time, so longer passages are shown as replaced whole.
 _MOST_WORDS = 2_000
+_WORD = regex.compile(rf"(?:(?!{UNSPACED})\w)+ ?|\X")
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def _lines(version: InstructionVersion) -> list[str]:
 
 
 def _by_word(removed: str, added: str) -> list[Passage]:
-    old, new = (re.findall(r"\w+ ?|\W", text) for text in (removed, added))
+    old, new = (_WORD.findall(text) for text in (removed, added))
     matcher = SequenceMatcher(None, old, new, autojunk=False)
     if max(len(old), len(new)) > _MOST_WORDS or matcher.ratio() < 0.4:
         return [Passage("removed", removed), Passage("added", added)]

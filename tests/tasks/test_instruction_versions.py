@@ -3,6 +3,8 @@ import random
 import pytest
 from django.urls import reverse
 
+from tasks.models import InstructionVersion
+from tasks.reports.versions import diff
 from tasks.services import claiming, projects, submitting
 from tasks.services.analyses import running
 from tests.support.labelled import give, truth_of
@@ -56,3 +58,15 @@ def test_better_instructions_show_in_accuracy_and_kappa(large, monkeypatch):
     assert found["before"]["accuracy"]["mean"] == pytest.approx(0.7, abs=0.05)
     assert found["after"]["accuracy"]["mean"] == pytest.approx(0.92, abs=0.05)
     assert found["p_kappa_higher"] == "over 99%"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "changed"),
+    [
+        ("不确定时选否。", "不确定时选是。", ["否", "是"]),
+        ("उत्तर हाँ दें", "उत्तर नहीं दें", ["हाँ ", "नहीं "]),
+    ],
+)
+def test_the_diff_finds_the_changed_word_in_any_script(before, after, changed):
+    passages = diff(*(InstructionVersion(instructions=text) for text in (before, after)))
+    assert [each.text for each in passages if each.change != "same"] == changed
