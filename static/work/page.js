@@ -95,7 +95,7 @@ function drawStrip() {
   const done = hit.items.filter((item) => hit.isDone(item)).length;
   const last = widget.sheet || hit.items.every((item, i) => i === index || hit.isDone(item));
   const submits = mode === "review" || (last && !widget.instant && !widget.hasMore?.());
-  $("progress").textContent = widget.sheet ? `${total} items` : `${index + 1} of ${total}`;
+  $("progress").textContent = widget.sheet && total > 1 ? `1 to ${total}` : `${index + 1} of ${total}`;
   Object.assign($("bar"), { max: total, value: done });
   $("next").textContent = mode === "feedback" ? "Continue" : submits ? "Submit HIT" : "Next";
   $("next").classList.toggle("primary", mode !== "work" || !widget.instant);
