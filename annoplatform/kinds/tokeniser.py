@@ -1,4 +1,8 @@
-"""Cut text in any script into tokens, keeping their offsets in code points."""
+"""Cut text in any script into tokens, keeping their offsets in code points.
+
+Tokens are not stored. Labels refer to them by position, so any change to the cutting breaks
+the projects that have labels already.
+"""
 
 import unicodedata
 from collections.abc import Sequence
@@ -13,9 +17,7 @@ from annoplatform.kinds.base import json_cell
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
 _LETTER = rf"(?:(?!{UNSPACED})(?=[\p{{L}}\p{{N}}])\X)"
 # O'Brien and 3.5 stay whole, while a possessive 's is not part of the name before it.
-# So does a Hebrew acronym, which has a double quote before its last letter.
-_ACRONYM = r'(?<=\p{Hebrew})["\u05f4](?=\p{Hebrew}\b)'
-_JOINT = rf"(?:['’](?![sS]\b)|(?<=\d)[.,](?=\d)|{_ACRONYM})"
+_JOINT = r"(?:['’](?![sS]\b)|(?<=\d)[.,](?=\d))"
 _RAW_TOKEN = regex.compile(
     rf"{_LETTER}+(?:{_JOINT}{_LETTER}+)*|(?<=\w)['’][sS]\b|(?![\s\p{{Cf}}\p{{Cc}}])\X"
 )
