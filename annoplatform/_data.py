@@ -9,8 +9,13 @@ from pathlib import Path
 from annoplatform.errors import InputError
 
 
+def data_path(named: Path | None = None) -> Path:
+    """Where the folder is, whether or not it exists."""
+    return Path(named or os.environ.get("ANNO_DATA") or "anno-data").expanduser().resolve()
+
+
 def data_folder() -> Path:
-    folder = Path(os.environ.get("ANNO_DATA") or "anno-data").expanduser().resolve()
+    folder = data_path()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from annoplatform._data import data_path
 from annoplatform.errors import InputError
 
 _MIGRATION_LOCK = 0x616E6E6F  # any number that all our processes agree on
@@ -32,7 +33,7 @@ def open_installation(data: Path | None) -> None:
         _check_data_folder()
         _migrate()
     except OSError as error:
-        folder = _folder(data)
+        folder = data_path(data)
         if not Path(error.filename or "/").is_relative_to(folder):
             raise
         raise InputError(
@@ -46,7 +47,7 @@ def missing_installation(data: Path | None) -> str | None:
 
     With Postgres a command would run there all the same, under a new key and without the media.
     """
-    folder = _folder(data)
+    folder = data_path(data)
     signs = ["secret-key", _LOCK_FILE] if os.environ.get("DATABASE_URL") else ["db.sqlite3"]
     try:
         if any((folder / name).exists() for name in signs):
@@ -69,10 +70,6 @@ def redis_fault() -> str | None:
     except (redis.RedisError, ValueError, TypeError) as error:  # the last two: a bad ?option
         return f"Cannot use the Redis at REDIS_URL: {str(error).rstrip('.')}."
     return None
-
-
-def _folder(data: Path | None) -> Path:
-    return Path(data or os.environ.get("ANNO_DATA") or "anno-data").expanduser().resolve()
 
 
 def _check_data_folder() -> None:

@@ -25,7 +25,7 @@ from annoplatform.plots.panels import (
     percent_axis,
 )
 
-DOUBTED = 0.5  # a worker stands out above this chance of guessing
+DOUBTED_ABOVE = 0.5  # a worker stands out above this chance of guessing
 MAX_POINTS = 1500
 MAX_INTERVALS = 40
 _MAX_GOLD_LINES = 40
@@ -197,7 +197,7 @@ def _points(rows: Sequence[Record], x: str, y: str) -> list[Figure]:
 
 
 def _is_doubted(row: Record) -> bool:
-    return bool(row.get("doubted", (row.get("p_spammer") or 0) > DOUBTED))
+    return bool(row.get("doubted", (row.get("p_spammer") or 0) > DOUBTED_ABOVE))
 
 
 def _hover(rows: Sequence[Record]) -> Figure:

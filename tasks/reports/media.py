@@ -1,7 +1,7 @@
 """Who may see an item, and which uploaded file a cell of it names."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from django.db.models import Q
@@ -80,7 +80,7 @@ def lacks_files(project: Project) -> bool:
     """Whether a zip has been forgotten. Only the first and last items are tried, to be quick."""
     items = without_staged(project.items.order_by("pk"))
     ends = filter(None, {items.first(), items.last()})
-    return any(not find_file(project, name) for item in ends for name in _files_of(project, item))
+    return any(not find_file(project, name) for _, name in _files_named(project, ends))
 
 
 def missing_files(project: Project) -> Iterator[tuple[Item, str]]:
@@ -91,14 +91,16 @@ def missing_files(project: Project) -> Iterator[tuple[Item, str]]:
         for skipped in range(name.count("/") + 1)
     )
     whole = set(project.media.values_list("name", flat=True))
-    for item in project.items.order_by("pk").only("name", "data", "project").iterator():
-        for name in _files_of(project, item):
-            if name not in whole and endings[name] != 1:
+    items = project.items.order_by("pk").only("name", "data", "project").iterator()
+    for item, name in _files_named(project, items):
+        if name not in whole and endings[name] != 1:
+            yield item, name
+
+
+def _files_named(project: Project, items: Iterable[Item]) -> Iterator[tuple[Item, str]]:
+    task = project.task
+    for item in items:
+        media = task.media_columns(item.data)
+        for column in columns_seen(project, item) if media else ():
+            if column in media and not is_address(name := MediaFile.tidy_name(item.data[column])):
                 yield item, name
-
-
-def _files_of(project: Project, item: Item) -> Iterator[str]:
-    media = project.task.media_columns(item.data)
-    for column in columns_seen(project, item) if media else ():
-        if column in media and not is_address(name := MediaFile.tidy_name(item.data[column])):
-            yield name

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from annoplatform.plots.workers import MAX_POINTS
+from annoplatform.plots.workers import DOUBTED_ABOVE, MAX_POINTS
 from tasks.models import Worker, WorkerScore
 from tasks.reports.searching import holding
 
@@ -19,11 +19,10 @@ ORDERS = {
     "guessing": "guessing",
     **{name: f"score__{name}" for name in (*RATES, "p_spammer", "seconds")},
 }
-# Pages show the probability that warnings and stops follow. The model's own `p_spammer` asks only
-# about skill of zero or less, and can be tiny for a worker who was rightly stopped.
+# Pages show the probability that warnings and stops follow. The model's own `p_spammer` sets a
+# lower bar, and can be tiny for a worker who was rightly stopped.
 GUESSING = Coalesce("standing__p_chance", "score__p_spammer")
-_LIKELY = 0.5
-DOUBTED = Q(standing__p_chance__gt=_LIKELY)
+DOUBTED = Q(standing__p_chance__gt=DOUBTED_ABOVE)
 GROUPS = {
     "doubted": ("May be guessing", DOUBTED),
     "trusted": ("Trusted", Q(trusted=True)),
@@ -54,6 +53,8 @@ def plotted(workers: QuerySet[Worker], limit: int = MAX_POINTS) -> list[dict[str
     busiest = WorkerScore.objects.filter(worker__in=workers).order_by("-n_labels", "pk")
     joined = {"name": F("worker__name"), "p_chance": F("worker__standing__p_chance")}
     return [
-        row["details"] | row | {"worker": row["name"], "doubted": (row["p_chance"] or 0) > _LIKELY}
+        row["details"]
+        | row
+        | {"worker": row["name"], "doubted": (row["p_chance"] or 0) > DOUBTED_ABOVE}
         for row in busiest.values("pk", "project", "details", *columns, **joined)[:limit]
     ]

@@ -12,6 +12,8 @@ from typing import IO, Any
 from django.db import connection, models
 from django.db.models.functions import Cast
 
+from tasks.services.importing.bulk import insert_whole
+
 _BATCH = 2_000
 _PLAIN = (
     models.BooleanField,
@@ -60,7 +62,7 @@ def load_table(model: Any, file: IO[bytes]) -> Iterator[int]:
         for row in rows:
             for place, read in readers:
                 row[place] = read(row[place])
-        _insert(model, fields, rows)
+        insert_whole(model, [field.column for field in fields], rows)
         yield sum(map(len, lines))
 
 
@@ -79,16 +81,3 @@ def _reader(field: Any) -> Callable[[Any], Any] | None:
     if isinstance(field, _PLAIN):
         return None
     return lambda cell: field.get_db_prep_save(field.to_python(cell), connection)
-
-
-def _insert(model: Any, fields: list[Any], rows: list[list[Any]]) -> None:
-    quote = connection.ops.quote_name
-    target = f"{quote(model._meta.db_table)} ({', '.join(quote(f.column) for f in fields)})"
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
-        else:
-            marks = ", ".join(["%s"] * len(fields))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)

@@ -43,19 +43,23 @@ def insert(
     rest = [f for f in model._meta.concrete_fields if f.column not in columns and not f.primary_key]
     tail = tuple(f.get_db_prep_save(getattr(template, f.attname), connection) for f in rest)
     names = [*columns, *(str(field.column) for field in rest)]
-    target = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, names))})"
+    insert_whole(model, names, ((*row, *tail) for row in rows))
+
+
+def insert_whole(model: type[Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Insert rows that have a value, ready for the database, for each column that needs one."""
+    quote = connection.ops.quote_name
+    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, names))})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
-                    copy.write_row((*row, *tail))
+                    copy.write_row(row)
         else:
             # A batch changes more pages than the usual 2 MB holds, and would write each many times.
             cursor.execute("PRAGMA cache_size = -32000")
             marks = ", ".join(["%s"] * len(names))
-            cursor.executemany(
-                f"INSERT INTO {target} VALUES ({marks})", [(*r, *tail) for r in rows]
-            )
+            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", list(rows))
 
 
 def delete(model: type[Model], ids: Sequence[int]) -> None:

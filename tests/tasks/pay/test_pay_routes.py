@@ -1,20 +1,20 @@
 from django.urls import reverse
 
 from tests.support.invariants import check_invariants
-from tests.support.making import api_client, do_hit, make_project, make_user, make_worker, signed_in
+from tests.support.making import (
+    Api,
+    do_hit,
+    make_project,
+    make_user,
+    make_worker,
+    signed_in,
+)
 from tests.support.paying import held_by
 
 
 def caller(user, project):
-    client = api_client(user)
-
-    def call(path, body=None):
-        address = "/api/v1" + (path if path[0] == "/" else f"/projects/{project.pk}/{path}")
-        if body is None:
-            return client.get(address)
-        return client.post(address, body, content_type="application/json")
-
-    return call
+    api = Api(user, f"projects/{project.pk}/")
+    return lambda path, body=None: api.send("GET" if body is None else "POST", path, body)
 
 
 def test_work_is_rejected_appealed_and_paid_through_the_api():
