@@ -19,3 +19,21 @@ document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
+
+// The page is not reloaded when a change ends, since someone may be typing in it.
+let changes = [...document.querySelectorAll("[data-change]")];
+while (changes.length) {
+  await new Promise((resolve) => setTimeout(resolve, 1000));
+  const response = await fetch(changes[0].dataset.changes).catch(() => null);
+  if (!response || response.status >= 500) continue; // The server may be restarting.
+  if (!response.ok) break;
+  const { results } = await response.json();
+  changes = changes.filter((notice) => {
+    const change = results.find(({ id }) => id === Number(notice.dataset.change));
+    if (change) notice.querySelector("progress").value = change.percent;
+    if (!change?.finished) return true;
+    notice.classList.add("success");
+    notice.querySelector("[data-state]").textContent = "Done. Reload the page to see the result.";
+    return false;
+  });
+}

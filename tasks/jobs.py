@@ -18,7 +18,7 @@ from tasks.imports.running import import_waiting
 from tasks.models import Assignment, JobStatus, Setback
 from tasks.operation import clock
 from tasks.pay import periodic
-from tasks.projects import offer_order, quota_changes
+from tasks.projects import bulk_changes, offer_order, quota_changes
 from tasks.review.certificate import background as certificates
 from tasks.scoring import comparing, live
 from tasks.setup import verification
@@ -85,11 +85,21 @@ def _expire_holds_of(project_id: int) -> None:
     finishing.expire_overdue(project=project_id)
 
 
+def _make_bulk_changes() -> None:
+    setbacks.each_project(Setback.Job.CHANGES, bulk_changes.waiting_projects(), _advance_changes)
+
+
+def _advance_changes(project_id: int) -> None:
+    """It is here so that a turn's process imports this module, and with it every step."""
+    bulk_changes.advance(project_id)
+
+
 JOBS = {
     "update-scores": Job(live.update_stale_items, 1, "live"),
     "expire-holds": Job(_expire_holds, 1, "live"),
     "forward-texts": Job(verification.forward_texts, 2, "live"),
     "change-quotas": Job(quota_changes.finish_all, 5, "import"),
+    "bulk-changes": Job(_make_bulk_changes, 1, "import", at_once=2),
     "place-items": Job(offer_order.place_waiting, 2, "import"),
     "pay": Job(periodic.decide_due, 5, "live"),
     "mend-dates": Job(clock.pull_back, 15, "import"),

@@ -1,3 +1,4 @@
+from tasks.models.bulk_changes import BulkChange
 from tasks.models.certificates import Certificate, DrawnItem, FrozenLabels
 from tasks.models.corpus import Analysis, InstructionVersion
 from tasks.models.files import PosteriorDraws, Upload, UploadChunk

@@ -27,6 +27,7 @@ class Setback(models.Model):
         TEXTS = "forward-texts", "Sending texts to their judges"
         QUOTAS = "change-quotas", "Applying the new number of labels"
         ORDER = "place-items", "Putting reopened items in order"
+        CHANGES = "bulk-changes", "A change to many items"
         PAY = "pay", "Approving HITs and settling bonuses"
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="setbacks")

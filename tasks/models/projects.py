@@ -75,6 +75,9 @@ class Project(QualitySettings, PaySettings):
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     published_at = models.DateTimeField(null=True, blank=True)
+    archived_at = models.DateTimeField(null=True, blank=True, editable=False)
+    # The row outlasts the project while its contents are removed, and for good if it has a ledger.
+    deleted_at = models.DateTimeField(null=True, blank=True, editable=False)
 
     def __str__(self) -> str:
         return self.name

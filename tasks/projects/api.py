@@ -1,4 +1,4 @@
-"""Uploading media, and the scan and masking of personal data."""
+"""Uploading media, the scan and masking of personal data, and changes under way."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 
 from annoplatform.kinds.privacy import CATEGORIES
+from tasks.models import BulkChange
 from tasks.projects.media_zips import store_zip
 from tasks.projects.privacy import findings, mask_items
 from tasks.web.rest.access import OwnerView
@@ -42,6 +43,22 @@ class MaskSerializer(serializers.Serializer[Any]):
 
 class MaskedSerializer(serializers.Serializer[Any]):
     items = serializers.IntegerField(help_text="How many items changed.")
+
+
+class BulkChangeSerializer(serializers.ModelSerializer[BulkChange]):
+    percent = serializers.IntegerField()
+    finished = serializers.BooleanField(source="is_finished")
+
+    class Meta:
+        model = BulkChange
+        fields = ("id", "action", "title", "done", "total", "percent", "finished", "created_at")
+
+
+class ChangeListView(OwnerView):
+    @endpoint(page=BulkChangeSerializer)
+    def get(self) -> Any:
+        """The changes to many items, newest first, with how far each has got."""
+        return self.project.bulk_changes.order_by("-pk")
 
 
 class MediaView(OwnerView):

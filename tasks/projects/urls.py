@@ -13,5 +13,6 @@ page_routes = [
 api_routes = [
     path(PROJECT + "media/", api.MediaView.as_view(), name="media"),
     path(PROJECT + "privacy/", api.PrivacyView.as_view(), name="privacy"),
+    path(PROJECT + "changes/", api.ChangeListView.as_view(), name="changes"),
     path(PROJECT + "privacy/mask/", api.MaskView.as_view(), name="mask"),
 ]

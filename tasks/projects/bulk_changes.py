@@ -1,0 +1,89 @@
+"""Changes to many rows. Each goes in short transactions, so that no worker waits long.
+
+A project's changes are made in the order in which they began. A small one ends within its request,
+and the job takes over a large one, or one whose process died.
+"""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from django.utils import timezone
+
+from tasks.db import bulk, locks, setbacks
+from tasks.models import BulkChange, Project, Setback, User
+
+# It does one batch, and says whether that was the last. It runs in a transaction in which
+# `change.project` is locked, and what it sets of `position`, `done` and `options` is saved with it.
+Step = Callable[[BulkChange], bool]
+REQUEST_SECONDS = 2.0  # then the page shows a progress bar
+
+_steps: dict[str, Step] = {}
+
+
+def step(action: str) -> Callable[[Step], Step]:
+    """Register the step of an action. `tasks/jobs.py` must import its module."""
+
+    def register(function: Step) -> Step:
+        _steps[action] = function
+        return function
+
+    return register
+
+
+@locks.transaction()
+def begin(
+    project: Project,
+    *,
+    actor: User | None,
+    action: str,
+    title: str,
+    total: int,
+    options: dict[str, Any] | None = None,
+) -> BulkChange:
+    """Store a change, and start on it once the outermost transaction has committed."""
+    change = BulkChange.objects.create(
+        project=project, actor=actor, action=action, title=title, total=total, options=options or {}
+    )
+    locks.afterwards(lambda: _start(change))
+    return change
+
+
+def _start(change: BulkChange) -> None:
+    if change.project_id not in setbacks.backing_off(Setback.Job.CHANGES):
+        advance(change.project_id, REQUEST_SECONDS)
+    try:
+        change.refresh_from_db(fields=["position", "done", "options", "finished_at"])
+    except BulkChange.DoesNotExist:  # it has gone with its project
+        change.finished_at = timezone.now()
+
+
+def waiting_projects() -> list[int]:
+    return list(BulkChange.objects.unfinished().values_list("project", flat=True))
+
+
+def advance(project_id: int, seconds: float = setbacks.LIMIT / 2) -> None:
+    """Go on with the project's changes for this long, or until none is left."""
+    until = time.monotonic() + seconds
+    while time.monotonic() < until:
+        with bulk.short_write():
+            if not _next_batch(project_id):
+                return
+
+
+def _next_batch(project_id: int) -> bool:
+    """Returns whether there was one."""
+    try:
+        project = locks.one(Project, project_id)
+    except Project.DoesNotExist:
+        return False
+    if (change := project.bulk_changes.unfinished().first()) is None:
+        return False
+    ended = _steps[change.action](change)
+    BulkChange.objects.filter(pk=change.pk).update(
+        position=change.position,
+        done=change.done,
+        options=change.options,
+        finished_at=timezone.now() if ended else None,
+    )
+    return True
