@@ -26,5 +26,6 @@ from tasks.models.quality import (
     Standing,
 )
 from tasks.models.review import Ruling, SampledItem
+from tasks.models.revisions import Note, Revision
 from tasks.models.scores import ItemScore, ModelComparison, Run, ScoreState, WorkerScore
 from tasks.models.work import Answer, Assignment, Declined, ProblemReport

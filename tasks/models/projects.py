@@ -1,8 +1,10 @@
 import secrets
 from decimal import Decimal
+from functools import cached_property
 
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -65,8 +67,12 @@ class Project(QualitySettings, PaySettings):
         validators=[RegexValidator(r"^[A-Z]{3}\Z", "Give a three-letter code, such as USD.")],
     )
     time_limit_seconds = models.PositiveIntegerField(
-        default=30 * 60, validators=[MinValueValidator(1), MaxValueValidator(7 * 24 * 3600)]
+        default=30 * 60,
+        null=True,  # no limit
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(7 * 24 * 3600)],
     )
+    revisable = models.BooleanField(default=False, db_default=False)  # workers correct answers
     model = models.CharField(max_length=32, default="auto")
     # While a change of quota is reaching the items: the id of the last one that has it.
     quota_changed_up_to = models.BigIntegerField(null=True, blank=True, editable=False)
@@ -106,3 +112,31 @@ class Project(QualitySettings, PaySettings):
     def starting_labels(self) -> int:
         """How many labels a new item wants."""
         return self.least_labels if self.adaptive else self.labels_per_item
+
+    @property
+    def unpaid(self) -> bool:
+        """No setting speaks of money, and nobody has earned or can still earn any here."""
+        amounts = self.reward, self.bonus, self.test_reward, self.prolific_reward, self.wage_floor
+        set_to_pay = any(amounts) or self.budget is not None or self.prolific_study
+        return not (set_to_pay or self._has_paid)
+
+    @cached_property
+    def _has_paid(self) -> bool:
+        if self.pk is None:
+            return False
+        offered = self.assignments.submittable().filter(Q(reward__gt=0) | Q(bonus_offered__gt=0))
+        return self.ledger.exists() or offered.exists()
+
+    def worded(self, text: str) -> str:
+        """One of our own texts, never a user's, with "batch" for "HIT" if the project is unpaid."""
+        if "HIT" in text and self.unpaid:
+            return text.replace("HITs", "batches").replace("HIT", "batch")
+        return text
+
+    @property
+    def hit_word(self) -> str:
+        return self.worded("HIT")
+
+    @property
+    def hits_word(self) -> str:
+        return self.worded("HITs")

@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import NotRequired, Self, TypedDict
 
 from django.db import models
@@ -49,6 +49,7 @@ class Assignment(HitPay):
     """A HIT: a few items that one worker holds until a deadline."""
 
     LATE_GRACE = timedelta(minutes=30)  # how long after the deadline answers are still taken
+    NO_DEADLINE = datetime(9000, 1, 1, tzinfo=UTC)  # `expires_at`, where there is no time limit
 
     class Purpose(models.TextChoices):
         WORK = "work"
@@ -94,6 +95,10 @@ class Assignment(HitPay):
                 name="open_bonuses",
             ),
         ]
+
+    @property
+    def deadline(self) -> datetime | None:
+        return None if self.expires_at == self.NO_DEADLINE else self.expires_at
 
     @classmethod
     def is_submittable(cls, margin: timedelta = timedelta(0)) -> Q:
