@@ -3,19 +3,27 @@ from typing import Any, Self
 from django.db import models
 from django.db.models import F, Q
 
-from tasks.models.files import UploadedQuerySet, upload_field
+from tasks.models.files import Stored, UploadedQuerySet, upload_field
 from tasks.models.projects import Project, new_handle
 
 
 class ItemQuerySet(UploadedQuerySet["Item"]):
+    def current(self) -> Self:
+        """Those that are not withdrawn. Among them, a name belongs to one item."""
+        return self.filter(Item.is_current())
+
+    def withdrawn(self) -> Self:
+        return self.filter(state=Item.State.WITHDRAWN)
+
     def active(self) -> Self:
         return self.filter(state=Item.State.ACTIVE)
 
     def gold(self) -> Self:
-        return self.filter(gold__isnull=False)
+        """Like `not_gold`, it leaves out the withdrawn."""
+        return self.current().filter(gold__isnull=False)
 
     def not_gold(self) -> Self:
-        return self.filter(gold__isnull=True)
+        return self.current().filter(gold__isnull=True)
 
     def to_label(self) -> Self:
         """Those whose quota the project's settings decide."""
@@ -38,6 +46,7 @@ class Item(models.Model):
         PENDING = "pending"  # its import has yet to open it to workers
         NO_CONTENT = "no_content"  # known only by uploaded labels, so there is nothing to show
         ACTIVE = "active"
+        WITHDRAWN = "withdrawn"  # see projects/withdrawing.py
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="items", db_index=False)
     name = models.CharField(max_length=500)
@@ -49,6 +58,7 @@ class Item(models.Model):
     state = models.CharField(
         max_length=16, choices=State, default=State.ACTIVE, db_default="active"
     )
+    withdrawn_at = models.DateTimeField(null=True, blank=True)
 
     wanted = models.PositiveSmallIntegerField()
     taken = models.PositiveSmallIntegerField(default=0)  # by live holds, and by `collected`
@@ -67,7 +77,12 @@ class Item(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["project", "name"], name="one_item_a_name"),
+            models.UniqueConstraint(
+                fields=["project", "name"], condition=~Q(state="withdrawn"), name="one_item_a_name"
+            ),
+            models.CheckConstraint(
+                condition=~Q(state="withdrawn") | Q(wanted=0), name="withdrawn_wants_none"
+            ),
             models.CheckConstraint(
                 condition=Q(collected__lte=F("taken")), name="collected_is_taken"
             ),
@@ -88,6 +103,9 @@ class Item(models.Model):
                 fields=["project", "handle"], condition=Q(gold__isnull=False), name="gold_items"
             ),
             models.Index(fields=["project"], condition=Q(stale=True), name="stale_items"),
+            models.Index(
+                fields=["project", "name"], condition=Q(state="withdrawn"), name="withdrawn_items"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -97,9 +115,25 @@ class Item(models.Model):
     def is_finished(cls, via: str = "") -> Q:
         """The condition that it waits for no more answers. `via` leads to it, as "item__" does."""
         full = Q((f"{via}collected__gte", F(f"{via}wanted")))
-        return full & ~Q((f"{via}state", cls.State.PENDING))
+        return full & ~Q((f"{via}state", cls.State.PENDING)) & cls.is_current(via)
+
+    @classmethod
+    def is_current(cls, via: str = "") -> Q:
+        """The condition that it is not withdrawn."""
+        return ~Q((f"{via}state", cls.State.WITHDRAWN))
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.state == self.State.WITHDRAWN
 
     @property
     def final_labels(self) -> list[Any] | None:
         """Its score's, in which rulings and gold displace the model's; until then, its gold."""
         return self.score.labels if hasattr(self, "score") else self.gold
+
+
+class OfItemQuerySet(models.QuerySet[Stored]):
+    """For the tables whose rows are each about an `item`."""
+
+    def current(self) -> Self:
+        return self.filter(Item.is_current("item__"))

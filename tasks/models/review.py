@@ -3,7 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
-from tasks.models.items import Item
+from tasks.models.items import Item, OfItemQuerySet
 from tasks.models.projects import Project
 
 
@@ -24,6 +24,8 @@ class Ruling(models.Model):
     actor = models.ForeignKey("User", models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
+    objects = OfItemQuerySet["Ruling"].as_manager()
+
 
 class SampledItem(models.Model):
     """An item drawn at random, to be labelled as gold in the order of the draw."""
@@ -32,3 +34,5 @@ class SampledItem(models.Model):
     item = models.OneToOneField(Item, models.CASCADE, related_name="sampled")
     labels = models.JSONField(null=True)  # null after labelling: the requester could not tell
     labelled_at = models.DateTimeField(null=True)
+
+    objects = OfItemQuerySet["SampledItem"].as_manager()

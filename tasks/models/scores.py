@@ -4,7 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from annoplatform.kinds.base import UnitEstimate
-from tasks.models.items import Item
+from tasks.models.items import Item, OfItemQuerySet
 from tasks.models.people import Worker
 from tasks.models.projects import Project
 
@@ -77,6 +77,8 @@ class ItemScore(models.Model):
     revision = models.PositiveIntegerField()  # the item's, when its labels were read
     fingerprint = models.BigIntegerField()  # tells a refit which rows need no rewriting
     ruled = models.BooleanField(default=False, db_default=False)  # a ruling has fixed its label
+
+    objects = OfItemQuerySet["ItemScore"].as_manager()
 
     class Meta:
         indexes = [

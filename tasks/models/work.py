@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from tasks.models.files import UploadedQuerySet, upload_field
-from tasks.models.items import Item
+from tasks.models.items import Item, OfItemQuerySet
 from tasks.models.pay_fields import HitPay
 from tasks.models.people import Worker
 from tasks.models.projects import Project
@@ -170,9 +170,12 @@ class Answer(models.Model):
 
     @staticmethod
     def counts_in(project: Project) -> Q:
-        """The condition that it is not rejected, an excluded worker's, or an unwanted repeat."""
+        """The condition that it is not rejected, an excluded worker's, or an unwanted repeat,
+        and that its item is not withdrawn.
+        """
         excluded = Worker.objects.filter(project=project, excluded=True)
         counts = Q(rejected=False) & ~Q(worker__in=excluded.values("pk"))
+        counts &= Item.is_current("item__")
         return counts if project.keep_repeats else counts & Q(repeat=0)
 
 
@@ -193,6 +196,8 @@ class ProblemReport(models.Model):
     text = models.TextField(max_length=2_000)
     created_at = models.DateTimeField(default=timezone.now)
     resolved_at = models.DateTimeField(null=True, blank=True)
+
+    objects = OfItemQuerySet["ProblemReport"].as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["worker", "item"], name="reported_once")]

@@ -1,6 +1,6 @@
 """How the rest of the platform tells scoring that the evidence has changed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.db.models import F
 from django.utils import timezone
@@ -8,11 +8,20 @@ from django.utils import timezone
 from tasks.db import locks
 from tasks.models import ScoreState
 
+_FEW = 200
+
 
 @locks.transaction()
 def items_changed(item_ids: Iterable[int]) -> None:
     """Have these few items scored again within seconds. A refit follows."""
     locks.items(item_ids).update(stale=True, revision=F("revision") + 1)
+
+
+def rescore(project_id: int, item_ids: Sequence[int]) -> None:
+    """For a batch of any size: a few items are scored within seconds, and many by the refit."""
+    if len(item_ids) <= _FEW:
+        items_changed(item_ids)
+    request_refit(project_id)
 
 
 def request_refit(project_id: int) -> None:
