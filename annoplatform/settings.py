@@ -130,6 +130,8 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "tasks.web.tags",
+                "tasks.web.repeats",
+                "tasks.projects.pages.tags",
                 "tasks.dashboards.pages.tags",
             ],
         },

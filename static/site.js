@@ -20,6 +20,21 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// Publish must not drop what has been typed in a settings form, so it saves that first.
+const settings = document.querySelector("[data-settings]");
+let unsaved = Boolean(settings?.querySelector("[aria-invalid], .error"));
+settings?.addEventListener("input", () => {
+  unsaved = true;
+});
+document.addEventListener("submit", (event) => {
+  if (event.target === settings || event.submitter?.value !== "publish" || !unsaved) return;
+  event.preventDefault();
+  const button = Object.assign(document.createElement("button"), { name: "then", value: "publish" });
+  settings.append(button);
+  settings.requestSubmit(button);
+  button.remove();
+});
+
 // The page is not reloaded when a change ends, since someone may be typing in it.
 let changes = [...document.querySelectorAll("[data-change]")];
 while (changes.length) {

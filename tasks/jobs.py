@@ -21,7 +21,7 @@ from tasks.pay import periodic
 from tasks.projects import bulk_changes, offer_order, quota_changes
 from tasks.review.certificate import background as certificates
 from tasks.scoring import comparing, live
-from tasks.setup import verification
+from tasks.setup import copying, deleting, verification  # noqa: F401 (their steps)
 from tasks.work import finishing
 
 PATIENCE = 2.0  # seconds

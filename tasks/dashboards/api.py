@@ -83,4 +83,4 @@ class AllWorkersView(AdminView):
     @_lists_workers
     def get(self) -> Any:
         """List the workers of every project."""
-        return _found(Worker.objects.all(), self.query)
+        return _found(Worker.objects.filter(project__deleted_at=None), self.query)

@@ -113,10 +113,13 @@ def items(item_ids: Iterable[int]) -> ItemQuerySet:
 
 
 def one(model: type[Row], pk: int) -> Row:
-    """Lock a row, and read it."""
+    """Lock a row, and read it. A project that was deleted during the wait does not exist."""
     table, key = model._meta.db_table, model._meta.pk.column
     sql = f"SELECT {prepared.columns(model)} FROM {table} WHERE {key} = %s FOR NO KEY UPDATE"
-    return _locked(model, prepared.run(sql, [pk]))
+    row = _locked(model, prepared.run(sql, [pk]))
+    if isinstance(row, Project) and row.deleted_at:
+        raise Project.DoesNotExist
+    return row
 
 
 def worker(pk: int) -> Worker:

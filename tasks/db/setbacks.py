@@ -57,5 +57,5 @@ def _record(job: str, project_id: int, failures: int, failure: turns.Failure) ->
         "error": failure.summary,
         "retry_at": timezone.now() + turns.back_off(failures),
     }
-    if Project.objects.filter(pk=project_id).exists():
+    if Project.with_deleted.filter(pk=project_id).exists():
         Setback.objects.update_or_create(job=job, project_id=project_id, defaults=fields)

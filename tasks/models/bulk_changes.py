@@ -11,11 +11,16 @@ class BulkChangeQuerySet(models.QuerySet["BulkChange"]):
     def unfinished(self) -> Self:
         return self.filter(finished_at=None).order_by("pk")
 
+    def touching(self, project_id: int) -> Self:
+        return self.filter(Q(project=project_id) | Q(into=project_id))
+
 
 class BulkChange(models.Model):
     """A requester's change to many rows, which is made a batch at a time."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="bulk_changes")
+    # Another project that it writes to, whose own changes wait for it.
+    into = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
     actor = models.ForeignKey("User", models.SET_NULL, null=True, related_name="+")
     action = models.CharField(max_length=64)  # names the step that makes it
     title = models.TextField()  # such as "Withdrawing 5,000 items"

@@ -23,6 +23,11 @@ def new_handle() -> int:
     return secrets.randbits(52)  # fits a JavaScript number
 
 
+class Undeleted(models.Manager["Project"]):
+    def get_queryset(self) -> models.QuerySet["Project"]:
+        return super().get_queryset().filter(deleted_at=None)
+
+
 class Project(QualitySettings, PaySettings):
     class Status(models.TextChoices):
         DRAFT = "draft"
@@ -84,6 +89,9 @@ class Project(QualitySettings, PaySettings):
     archived_at = models.DateTimeField(null=True, blank=True, editable=False)
     # The row outlasts the project while its contents are removed, and for good if it has a ledger.
     deleted_at = models.DateTimeField(null=True, blank=True, editable=False)
+
+    objects = Undeleted()
+    with_deleted = models.Manager["Project"]()
 
     def __str__(self) -> str:
         return self.name

@@ -58,7 +58,7 @@ class ChangeListView(OwnerView):
     @endpoint(page=BulkChangeSerializer)
     def get(self) -> Any:
         """The changes to many items, newest first, with how far each has got."""
-        return self.project.bulk_changes.order_by("-pk")
+        return BulkChange.objects.touching(self.project.pk).order_by("-pk")
 
 
 class MediaView(OwnerView):

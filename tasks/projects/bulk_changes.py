@@ -40,10 +40,17 @@ def begin(
     title: str,
     total: int,
     options: dict[str, Any] | None = None,
+    into: Project | None = None,
 ) -> BulkChange:
     """Store a change, and start on it once the outermost transaction has committed."""
     change = BulkChange.objects.create(
-        project=project, actor=actor, action=action, title=title, total=total, options=options or {}
+        project=project,
+        into=into,
+        actor=actor,
+        action=action,
+        title=title,
+        total=total,
+        options=options or {},
     )
     locks.afterwards(lambda: _start(change))
     return change
@@ -73,11 +80,9 @@ def advance(project_id: int, seconds: float = setbacks.LIMIT / 2) -> None:
 
 def _next_batch(project_id: int) -> bool:
     """Returns whether there was one."""
-    try:
-        project = locks.one(Project, project_id)
-    except Project.DoesNotExist:
-        return False
-    if (change := project.bulk_changes.unfinished().first()) is None:
+    locks.ids(Project.with_deleted.filter(pk=project_id))
+    change = BulkChange.objects.touching(project_id).unfinished().first()
+    if change is None or change.project_id != project_id:
         return False
     ended = _steps[change.action](change)
     BulkChange.objects.filter(pk=change.pk).update(

@@ -31,7 +31,8 @@ def update_stale_items() -> int:
 def _update(project_id: int) -> int:
     if ids := _take_stale(project_id):
         try:
-            _rescore(Project.objects.get(pk=project_id), ids)
+            for project in Project.objects.filter(pk=project_id):
+                _rescore(project, ids)
         except InputError as error:
             logger.debug("Project %s waits for a refit: %s", project_id, error)
     return len(ids)

@@ -1,4 +1,4 @@
-"""A project's life from draft to closed."""
+"""A project's life from draft to archive."""
 
 from django.utils import timezone
 
@@ -10,13 +10,19 @@ from tasks.models.projects import new_link_code
 from tasks.quality import settings
 from tasks.setup.projects import check_columns
 
+RUNNING = (Project.Status.OPEN, Project.Status.PAUSED)
 
-def publish(project: Project, *, actor: User) -> None:
-    """Open the project to workers: for the first time, or after a pause or a close."""
+
+def check_ready(project: Project) -> None:
     if not project.items.committed().exists():
         raise InputError("The project has no items yet. Upload some before you publish it.")
     check_columns(project, project.columns)
     settings.check_gold(project)
+
+
+def publish(project: Project, *, actor: User) -> None:
+    """Open the project to workers: for the first time, or after a pause, a close or archiving."""
+    check_ready(project)
     eligibility.refresh_cap(project)
     project.published_at = project.published_at or timezone.now()
     _set_status(project, Project.Status.OPEN, actor, "published project")
@@ -24,7 +30,7 @@ def publish(project: Project, *, actor: User) -> None:
 
 def pause(project: Project, *, actor: User) -> None:
     """Hand out no more HITs. Those already held can be finished, and are paid."""
-    if project.status not in (Project.Status.OPEN, Project.Status.PAUSED):
+    if project.status not in RUNNING:
         raise InputError(f"Only an open project can be paused; this one is {project.status}.")
     _set_status(project, Project.Status.PAUSED, actor, "paused project")
 
@@ -32,6 +38,27 @@ def pause(project: Project, *, actor: User) -> None:
 def close(project: Project, *, actor: User) -> None:
     """Like a pause, but workers are told that the project has finished."""
     _set_status(project, Project.Status.CLOSED, actor, "closed project")
+
+
+@locks.transaction()
+def archive(project: Project, *, actor: User) -> None:
+    """Close the project, unless it is a draft, and put it away."""
+    _lock_status(project)
+    if project.status in RUNNING:
+        close(project, actor=actor)
+    if project.archived_at is None:
+        project.archived_at = timezone.now()
+        project.save(update_fields=["archived_at"])
+        audit_log.record(actor, "archived project", project=project)
+
+
+@locks.transaction()
+def unarchive(project: Project, *, actor: User) -> None:
+    _lock_status(project)
+    if project.archived_at is not None:
+        project.archived_at = None
+        project.save(update_fields=["archived_at"])
+        audit_log.record(actor, "brought project back from the archive", project=project)
 
 
 def replace_link(project: Project, *, actor: User) -> None:
@@ -43,7 +70,16 @@ def replace_link(project: Project, *, actor: User) -> None:
 
 @locks.transaction()
 def _set_status(project: Project, status: str, actor: User, action: str) -> None:
+    _lock_status(project)
+    if status == Project.Status.OPEN:
+        unarchive(project, actor=actor)
     if project.status != status:
         project.status = status
         project.save(update_fields=["status", "published_at"])
         audit_log.record(actor, action, project=project)
+
+
+def _lock_status(project: Project) -> None:
+    """Another tab may have changed it since the request read it."""
+    stored = locks.one(Project, project.pk)
+    project.status, project.archived_at = stored.status, stored.archived_at

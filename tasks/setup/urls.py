@@ -1,15 +1,23 @@
 from django.urls import path
 
+from tasks.setup.api import manage as manage_api
 from tasks.setup.api import projects
 from tasks.setup.api import texts as texts_api
-from tasks.setup.pages import blocked, lifecycle, settings, texts
+from tasks.setup.pages import blocked, lifecycle, manage, publishing, settings, texts
 from tasks.web.addresses import PROJECT
+
+_DELETED = "deleted-projects/<int:deleted_id>/"
 
 page_routes = [
     path("projects/new/", settings.new_project, name="new-project"),
     path(PROJECT + "setup/", lifecycle.checklist, name="setup"),
     path(PROJECT + "setup/task/", settings.task_settings, name="task-settings"),
     path(PROJECT + "setup/work/", settings.work_settings, name="work-settings"),
+    path(PROJECT + "setup/manage/", manage.manage, name="manage-project"),
+    path(PROJECT + "publish/", publishing.summary, name="publish"),
+    path(PROJECT + "archive/", manage.archive, name="archive-project"),
+    path(PROJECT + "delete/", manage.delete, name="delete-project"),
+    path(_DELETED + "ledger.csv", manage.kept_ledger, name="kept-ledger"),
     path(PROJECT + "status/", lifecycle.change_status, name="change-status"),
     path(PROJECT + "blocked/", blocked.remedies, name="blocked"),
     path(PROJECT + "texts/", texts.texts, name="project-texts"),
@@ -25,6 +33,10 @@ api_routes = [
     path(PROJECT + "pause/", projects.PauseView.as_view(), name="pause"),
     path(PROJECT + "resume/", projects.PublishView.as_view(), name="resume"),
     path(PROJECT + "close/", projects.CloseView.as_view(), name="close"),
+    path(PROJECT + "copy/", manage_api.CopyView.as_view(), name="copy"),
+    path(PROJECT + "archive/", manage_api.ArchiveView.as_view(), name="archive"),
+    path("deleted-projects/", manage_api.DeletedProjectListView.as_view(), name="deleted-projects"),
+    path(_DELETED + "ledger.csv", manage_api.KeptLedgerView.as_view(), name="kept-ledger"),
     path(PROJECT + "link/", projects.LinkView.as_view(), name="link"),
     path(PROJECT + "texts/", texts_api.TextListView.as_view(), name="texts"),
 ]

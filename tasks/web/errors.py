@@ -8,6 +8,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from annoplatform.errors import InputError
 from tasks.errors import Conflict, NotAllowed
+from tasks.models import Project
 
 _CODES = {400: "invalid", 403: "not_allowed", 404: "not_found", 500: "server_error"}
 
@@ -35,6 +36,8 @@ class RefusalMiddleware(MiddlewareMixin):
                 raise Http404
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, Project.DoesNotExist):  # it was deleted during the request
+            return not_found(request, error)
         if isinstance(error, NotAllowed):
             return explain(request, 403, "This is not open to you", str(error))
         if isinstance(error, InputError | Conflict):

@@ -130,6 +130,8 @@ class SettingsForm(forms.ModelForm):
                 projects.update_project(
                     copy(self.project), actor=user_of(request), **self.settings()
                 )
+                if request.POST.get("then") == "publish":  # pressed in place of Save
+                    to = "publish", self.project.pk
                 return succeeded(request, "Saved.", *to)
         return render(request, template, {"form": self, **context})
 

@@ -43,6 +43,7 @@ PROJECT = {
         "Quality": "quality",
         "Planner": "planner",
         "Versions": "instruction-versions",
+        "Copy or delete": "manage-project",
     },
 }
 

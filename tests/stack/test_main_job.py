@@ -47,8 +47,7 @@ def set_up_project(page, site, kind, fields, file):
     expect(page.get_by_text(fields["question"]).first).to_be_visible()
     page.goto(f"{site.url}/projects/{project}/setup/")
     click(page, "Publish")
-    if "privacy" in page.url:
-        page.get_by_role("button", name=re.compile("Publish.*anyway")).click()
+    page.get_by_role("button", name=re.compile("Publish (now|anyway)")).click()
     return project, page.get_by_label("Open link").input_value()
 
 

@@ -12,6 +12,7 @@ from tasks.web.access import owner_only, user_of
 from tasks.web.addresses import absolute_url
 from tasks.web.forms import errors_on, posted, succeeded
 from tasks.web.paging import page_of
+from tasks.web.repeats import act_once
 
 _MOST_NAMES = 1_000  # links are shown only once, so their request must not time out
 
@@ -39,8 +40,10 @@ def invitations(request: HttpRequest, project: Project) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             # All are checked first, since each is invited in a transaction of its own.
-            for name in joining.check_invitees(project, form.cleaned_data["name"]):
-                links[name] = _invite(request, project, name)
+            names = joining.check_invitees(project, form.cleaned_data["name"])
+            links = act_once(
+                request, lambda: {name: _invite(request, project, name) for name in names}
+            )
             form = InvitationForm()
     live = Token.objects.filter(project=project, revoked_at=None).order_by("-pk")
     context = {

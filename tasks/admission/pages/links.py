@@ -24,6 +24,8 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     if someone_else and request.method == "GET":
         return render(request, "accounts/switch_account.html", {"invitee": token.user})
     start_session(request, token.user)
+    if token.project and token.project.deleted_at:
+        return redirect("earnings")
     return redirect("work", token.project_id)
 
 

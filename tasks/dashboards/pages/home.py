@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from tasks.accounts.visibility import managed_projects
+from tasks.setup.deleting import kept_ledgers
 from tasks.web.access import signed_in, user_of
 from tasks.web.paging import page_of
 
@@ -17,5 +18,12 @@ def home(request: HttpRequest) -> HttpResponse:
     if not user.is_requester:
         return redirect("find-work")
     projects = managed_projects(user).select_related("owner").order_by("-pk")
-    page = page_of(request, projects.annotate(n_labels=Sum("workers__n_labels", default=0)))
-    return render(request, "dashboards/projects.html", {"page": page})
+    archive = "archived" in request.GET
+    listed = projects.filter(archived_at__isnull=not archive)
+    context = {
+        "page": page_of(request, listed.annotate(n_labels=Sum("workers__n_labels", default=0))),
+        "archive": archive,
+        "any_archived": projects.exclude(archived_at=None).exists(),
+        "ledgers": kept_ledgers(user),
+    }
+    return render(request, "dashboards/projects.html", context)

@@ -45,8 +45,9 @@ def project_workers(request: HttpRequest, project: Project) -> HttpResponse:
 @require_safe
 def all_workers(request: HttpRequest) -> HttpResponse:
     """A row for each person in each project: accuracies on different tasks do not add up."""
-    same_person = Worker.objects.filter(user=OuterRef("user")).values("user")
-    workers = Worker.objects.select_related("project").annotate(
+    everyone = Worker.objects.filter(project__deleted_at=None)
+    same_person = everyone.filter(user=OuterRef("user")).values("user")
+    workers = everyone.select_related("project").annotate(
         n_projects=Subquery(same_person.annotate(n=Count("pk")).values("n"))
     )
     person = None

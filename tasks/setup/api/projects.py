@@ -13,7 +13,7 @@ from tasks.accounts.visibility import managed_projects
 from tasks.models import Project
 from tasks.models.pay_fields import PaySettings
 from tasks.projects import progress
-from tasks.setup import lifecycle, projects
+from tasks.setup import deleting, lifecycle, projects
 from tasks.web.addresses import absolute_url
 from tasks.web.rest.access import OwnerView, RequesterView
 from tasks.web.rest.endpoints import endpoint
@@ -43,7 +43,7 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
             *("id", "name", "kind", "config", "question", "instructions", "consent", "keywords"),
             *("columns", "display", "status", "access", "labels_per_item", "items_per_hit"),
             *("reward", "currency", "time_limit_seconds", "model", "labels", "scored_labels"),
-            *("link", "keep_repeats", "instructions_version", "created_at"),
+            *("link", "keep_repeats", "instructions_version", "created_at", "archived_at"),
             *("stop_spammers", "gold_rate", "share_cap", "training_items", "explanation_column"),
             *("test_items", "pass_mark", "test_tries", "test_reward", "adaptive"),
             *("target_confidence", "least_labels", "most_labels", "mean_labels"),
@@ -137,6 +137,11 @@ class ProjectView(OwnerView):
         """Change the settings that you send."""
         changes = _changes(self.project, self.body, self.request.data)
         return projects.update_project(self.project, actor=self.user, **changes)
+
+    @endpoint()
+    def delete(self) -> None:
+        """Delete the project with its items, answers and media. 409 while anyone is owed money."""
+        deleting.delete(self.project, actor=self.user)
 
 
 class ProgressView(OwnerView):

@@ -1,5 +1,3 @@
-import math
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -8,18 +6,17 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annoplatform.errors import InputError
 from tasks.models import Project
-from tasks.pay import bonuses, short_hits, study_pay, undecided
-from tasks.pay.money import in_words, to_micros
-from tasks.projects.media import lacks_files, missing_files
-from tasks.projects.privacy import items_with_findings
-from tasks.projects.progress import progress
+from tasks.pay import bonuses, undecided
+from tasks.pay.money import in_words
+from tasks.projects.media import lacks_files
 from tasks.setup import lifecycle
+from tasks.setup.pages.publishing import outline
 from tasks.web.access import owner_only, user_of
 from tasks.web.confirming import Question, confirm
 from tasks.web.forms import succeeded
 
 _ACTIONS = {
-    "publish": (lifecycle.publish, "The project is open. Send workers its link, or invite them."),
+    "publish": (lifecycle.publish, "The project is open."),
     "resume": (lifecycle.publish, "The project is open again."),
     "pause": (lifecycle.pause, "Paused. HITs already held can still be finished."),
     "close": (lifecycle.close, "Closed. HITs already held can still be finished, and are paid."),
@@ -29,20 +26,8 @@ _ACTIONS = {
 @owner_only
 @require_safe
 def checklist(request: HttpRequest, project: Project) -> HttpResponse:
-    counts = progress(project)
-    # No worker labels an item twice, so each round of labels ends in a short HIT of its own.
-    rounds = project.starting_labels
-    empty = rounds * (-math.ceil(counts.wanted / rounds) % project.items_per_hit)
-    hits = short_hits.hits_for(project, counts.wanted, empty)
-    rewards = to_micros(short_hits.rewards_for(project, counts.wanted, empty))
-    context = {
-        "progress": counts,
-        "n_gold": project.items.gold().count(),
-        "lacks_files": lacks_files(project),
-        "hits": hits,
-        "cost": study_pay.with_terms(project, rewards, hits=hits, per_item=rounds),
-        "minutes": project.time_limit_seconds / 60,
-    }
+    minutes = project.time_limit_seconds / 60
+    context = outline(project) | {"lacks_files": lacks_files(project), "minutes": minutes}
     return render(request, "setup/checklist.html", context)
 
 
@@ -52,8 +37,8 @@ def change_status(request: HttpRequest, project: Project) -> HttpResponse:
     action = request.POST.get("action", "")
     if action not in _ACTIONS:
         raise InputError(f"The action must be one of: {', '.join(_ACTIONS)}.")
-    if action == "publish" and "privacy" not in request.POST and any(items_with_findings(project)):
-        return redirect("project-privacy", project.pk)
+    if action in ("publish", "resume") and project.status == Project.Status.DRAFT:
+        return redirect("publish", project.pk)
     if action == "close" and (project.bonus or project.assignments.bonus_undecided().exists()):
         return _close_with_bonuses(request, project)
     change, done = _ACTIONS[action]
@@ -62,11 +47,7 @@ def change_status(request: HttpRequest, project: Project) -> HttpResponse:
     except InputError as error:
         messages.error(request, str(error))
         return redirect("setup", project.pk)
-    if action == "publish" and any(missing_files(project)):
-        text = "The project is open, but workers would see no picture or recording for some items."
-        messages.warning(request, f"{text} Upload those before you send anyone the link.")
-        return redirect("project-media", project.pk)
-    return succeeded(request, done, "invitations" if action == "publish" else "project", project.pk)
+    return succeeded(request, done, "project", project.pk)
 
 
 def _close_with_bonuses(request: HttpRequest, project: Project) -> HttpResponse:

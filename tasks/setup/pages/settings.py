@@ -1,3 +1,5 @@
+from functools import partial
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -7,6 +9,7 @@ from tasks.setup import projects
 from tasks.setup.forms import TaskForm, WorkForm
 from tasks.web.access import owner_only, requester_only, user_of
 from tasks.web.forms import errors_on, posted
+from tasks.web.repeats import act_once
 
 
 @requester_only
@@ -19,8 +22,8 @@ def new_project(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             fields = form.settings() | {"short_hits": Project.ShortHits.PRO_RATA}
-            project = projects.create_project(user_of(request), kind=kind.name, **fields)
-            return redirect("upload", project.pk)
+            create = partial(projects.create_project, user_of(request), kind=kind.name, **fields)
+            return redirect("upload", act_once(request, lambda: create().pk))
     return render(request, "setup/new_project.html", {"form": form, "kind_title": kind.title})
 
 

@@ -126,9 +126,8 @@ def test_a_forgotten_zip_is_pointed_out_until_it_is_uploaded():
     client, base = signed_in(project.owner), f"/projects/{project.pk}/"
 
     def signs():
-        published = client.post(base + "status/", {"action": "publish"})
-        pages = [client.get(base + page).text for page in ("", "setup/")]
-        return [published.url == base + "media/", *("not been uploaded" in page for page in pages)]
+        pages = ("", "setup/", "publish/")
+        return ["not been uploaded" in client.get(base + page).text for page in pages]
 
     assert all(signs())
     media_zips.store_zip(project, zipped({"photos/0.png": picture()}))

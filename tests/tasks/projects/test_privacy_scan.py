@@ -11,17 +11,16 @@ def draft():
     return make_project(items=ROWS, display=["text"], publish=False)
 
 
-def publish(project, **more):
-    url = f"/projects/{project.pk}/status/"
-    reply = signed_in(project.owner).post(url, {"action": "publish", **more})
-    project.refresh_from_db()
-    return reply
+def is_warned(project):
+    return (
+        "a phone number or" in signed_in(project.owner).get(f"/projects/{project.pk}/publish/").text
+    )
 
 
 def test_findings_come_before_publishing_and_masking_clears_them():
     project = draft()
-    client, url = signed_in(project.owner), publish(project).url
-    assert project.status == "draft"
+    client, url = signed_in(project.owner), f"/projects/{project.pk}/privacy/"
+    assert is_warned(project)
     page = client.get(url).text
     assert "<mark>ann@example.org</mark>" in page
     assert "bob@" not in page  # workers are not shown that column
@@ -32,14 +31,7 @@ def test_findings_come_before_publishing_and_masking_clears_them():
         "Paid by 0000 0000 0000 0000",
         ROWS[2]["text"],
     ]
-    publish(project)
-    assert project.status == "open"
-
-
-def test_a_requester_who_has_seen_the_findings_may_publish_them():
-    project = draft()
-    publish(project, privacy="seen")
-    assert project.status == "open"
+    assert not is_warned(project)
 
 
 def test_a_program_can_scan_and_mask_one_category():

@@ -1,0 +1,106 @@
+"""Copying a project: its settings at once, and its items and media a batch at a time."""
+
+import shutil
+from typing import Any
+
+from tasks.admission import qualifications
+from tasks.db import audit_log, bulk, locks
+from tasks.db.validation import longest
+from tasks.models import BulkChange, Item, MediaFile, Project, User
+from tasks.models.items import ItemQuerySet
+from tasks.projects import bulk_changes, quota_changes
+from tasks.setup import projects
+
+ACTION = "copy-items"
+_FILES = 100  # in a batch, unless they are larger than...
+_BYTES = 50 * 2**20
+# Every other field that a person can edit is a setting. A study takes one project's workers.
+_NOT_SETTINGS = {
+    *("id", "owner", "name", "status", "link_code", "columns", "instructions_version"),
+    *("simulated", "created_at", "published_at", "prolific_study", "prolific_finished_code"),
+    *("prolific_screened_out_code", "prolific_no_work_code"),
+}
+
+
+def usual_name(project: Project) -> str:
+    return f"Copy of {project.name}"[: longest(Project, "name")]
+
+
+def copyable(project: Project) -> ItemQuerySet:
+    return project.items.committed().active()
+
+
+@locks.transaction()
+def copy(project: Project, *, actor: User, name: str = "", items: bool = False) -> Project:
+    """A new draft of the same owner. Gold comes with the items; answers and workers never do."""
+    project = locks.one(Project, project.pk)
+    total = copyable(project).count() + project.media.count() if items else 0
+    columns = project.columns if total else []
+    made = projects.create_project(
+        project.owner, name=name or usual_name(project), columns=columns, **_settings(project)
+    )
+    rules = qualifications.admission_of(project)
+    if project.restricted:
+        lists = {key: value for key, value in rules.items() if key not in qualifications.GRANTS}
+        qualifications.set_admission(made, actor=actor, **lists)
+    audit_log.record(actor, "copied project", f"to project {made.pk}", project=project)
+    if total:
+        title = "Copying the items to a new project"
+        bulk_changes.begin(project, actor=actor, action=ACTION, title=title, total=total, into=made)
+    return made
+
+
+def _settings(project: Project) -> dict[str, Any]:
+    return {
+        field.name: getattr(project, field.name)
+        for field in Project._meta.fields
+        if field.editable and field.name not in _NOT_SETTINGS
+    }
+
+
+@bulk_changes.step(ACTION)
+def _copy_batch(change: BulkChange) -> bool:
+    """Media go first, so that no item of the copy is ever without its picture."""
+    assert change.into_id is not None
+    made, last = locks.one(Project, change.into_id), change.position or {"file": 0, "item": 0}
+    if ids := _copy_files(change.project, made, last["file"]):
+        change.position = last | {"file": ids[-1]}
+    elif ids := _copy_items(change.project, made, last["item"]):
+        change.position = last | {"item": ids[-1]}
+    change.done += len(ids)
+    return not ids
+
+
+def _copy_files(project: Project, made: Project, after: int) -> list[int]:
+    ids, rows, size = [], [], 0
+    for file in project.media.filter(pk__gt=after).order_by("pk")[:_FILES]:
+        row = MediaFile(
+            project=made,
+            name=file.name,
+            base_name=file.base_name,
+            digest=file.digest,
+            size=file.size,
+        )
+        row.path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file.path, row.path)
+        ids.append(file.pk)
+        rows.append(row)
+        if (size := size + file.size) > _BYTES:
+            break
+    MediaFile.objects.bulk_create(rows, ignore_conflicts=True)
+    return ids
+
+
+def _copy_items(project: Project, made: Project, after: int) -> list[int]:
+    following = copyable(project).filter(pk__gt=after).order_by("pk")
+    originals = list(following.values_list("pk", "name", "data", "gold")[: bulk.BATCH // 2])
+    rows = [
+        Item(project=made, name=name, data=data, gold=gold, wanted=0, state=Item.State.PENDING)
+        for _, name, data, gold in originals
+    ]
+    # An item that has meanwhile been uploaded to the copy keeps its place.
+    Item.objects.bulk_create(rows, ignore_conflicts=True)
+    new = made.items.filter(name__in=[row.name for row in rows], upload=None)
+    if ids := list(new.filter(state=Item.State.PENDING).values_list("pk", flat=True)):
+        quota_changes.open_pending(made.pk, ids)
+    return [pk for pk, *_ in originals]

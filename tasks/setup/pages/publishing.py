@@ -1,0 +1,102 @@
+"""The summary that a requester confirms before workers see a project."""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from django.contrib import messages
+from django.forms.models import model_to_dict
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from tasks.models import BulkChange, Project, Upload
+from tasks.pay import short_hits, study_pay
+from tasks.pay.money import in_words, to_micros
+from tasks.projects.media import columns_seen, missing_files
+from tasks.projects.privacy import items_with_findings
+from tasks.projects.progress import progress
+from tasks.setup import lifecycle
+from tasks.web.access import owner_only, user_of
+from tasks.web.forms import errors_as_messages, succeeded
+
+_OPENED = "The project is open. Send workers its link, or invite them."
+
+
+class Caution(NamedTuple):
+    text: str
+    remedy: str
+    page: str  # the name of the route at which to mend it
+
+
+def outline(project: Project) -> dict[str, Any]:
+    """How much work is left, and what it will cost."""
+    counts = progress(project)
+    # No worker labels an item twice, so each round of labels ends in a short HIT of its own.
+    rounds = project.starting_labels
+    empty = rounds * (-math.ceil(counts.wanted / rounds) % project.items_per_hit)
+    hits = short_hits.hits_for(project, counts.wanted, empty)
+    rewards = to_micros(short_hits.rewards_for(project, counts.wanted, empty))
+    return {
+        "progress": counts,
+        "n_gold": project.items.committed().gold().count(),
+        "hits": hits,
+        "cost": study_pay.with_terms(project, rewards, hits=hits, per_item=rounds),
+    }
+
+
+@owner_only
+@require_http_methods(["GET", "HEAD", "POST"])
+def summary(request: HttpRequest, project: Project) -> HttpResponse:
+    if project.status != Project.Status.DRAFT:  # a second click, or another tab
+        is_open = project.status == Project.Status.OPEN
+        said = _OPENED if is_open else f"The project is published, and now {project.status}."
+        return succeeded(request, said, "invitations", project.pk)
+    facts = outline(project)
+    shown = _digest(project, facts)
+    if request.POST.get("shown") == shown:
+        with errors_as_messages(request):
+            lifecycle.publish(project, actor=user_of(request))
+            return succeeded(request, _OPENED, "invitations", project.pk)
+        return redirect("setup", project.pk)
+    if request.method == "POST":
+        messages.warning(request, "The project changed after you saw this. Check it once more.")
+        return redirect(request.path)
+    with errors_as_messages(request):
+        lifecycle.check_ready(project)
+        first = project.items.committed().to_label().order_by("pk").first()
+        example = first and [(name, first.data[name]) for name in columns_seen(project, first)]
+        cautions = [*_gaps(project, facts), *_risks(project, facts)]
+        context = facts | {"shown": shown, "example": example, "cautions": cautions}
+        return render(request, "setup/publish.html", context)
+    return redirect("setup", project.pk)
+
+
+def _digest(project: Project, facts: dict[str, Any]) -> str:
+    return hashlib.sha256(ascii([model_to_dict(project), facts]).encode()).hexdigest()
+
+
+def _gaps(project: Project, facts: dict[str, Any]) -> Iterator[Caution]:
+    """What workers would find missing."""
+    importing = project.uploads.filter(status__in=Upload.UNDER_WAY).exists()
+    if importing or BulkChange.objects.touching(project.pk).unfinished().exists():
+        yield Caution("Items are still changing, so these counts are not final.", "", "")
+    elif not facts["progress"].wanted:
+        text = "There is nothing to label: every item has a known answer, or nothing to show."
+        yield Caution(text, "Upload items", "upload")
+    if not project.question.strip() and not project.task.framed:
+        yield Caution("There is no question, so workers must guess.", "Write one", "task-settings")
+    if any(missing_files(project)):
+        text = "Some items name a picture or a recording that has not been uploaded."
+        yield Caution(text, "Upload a zip", "project-media")
+
+
+def _risks(project: Project, facts: dict[str, Any]) -> Iterator[Caution]:
+    if any(items_with_findings(project)):
+        text = "Some items may show workers an email address, a phone number or a card number."
+        yield Caution(text, "See them", "project-privacy")
+    if project.budget is not None and to_micros(project.budget) < facts["cost"]:
+        cap = in_words(to_micros(project.budget), project.currency)
+        text = f"The budget of {cap} will run out before the items are finished."
+        yield Caution(text, "Change the budget", "pay-settings")

@@ -1,0 +1,44 @@
+"""A form that is sent twice, by a double click or a reload, acts once."""
+
+import hashlib
+import secrets
+import time
+from collections.abc import Callable
+from typing import Any
+
+from django import template
+from django.http import HttpRequest
+from django.utils.html import format_html
+
+from tasks.accounts import idempotency
+from tasks.web.access import user_of
+
+FIELD = "once"
+_PATIENCE = 60.0  # seconds
+
+register = template.Library()
+
+
+@register.simple_tag
+def once() -> str:
+    """The field that tells one drawing of a form from another."""
+    return format_html('<input type="hidden" name="{}" value="{}">', FIELD, secrets.token_hex(16))
+
+
+def act_once(request: HttpRequest, act: Callable[[], Any]) -> Any:
+    """The JSON that `act` gives, or gave when this very form was first sent.
+
+    The browser shows the reply to the second click, so that one waits for the first's result.
+    """
+    if FIELD not in request.POST:
+        return act()
+    sent = sorted(each for each in request.POST.lists() if each[0] != "csrfmiddlewaretoken")
+    key = hashlib.sha256(ascii([request.path, sent]).encode()).hexdigest()
+    until = time.monotonic() + _PATIENCE
+    while True:
+        try:
+            return idempotency.once(user_of(request), key, FIELD, act)[0]
+        except idempotency.UnderWay:
+            if time.monotonic() > until:
+                raise
+            time.sleep(0.2)

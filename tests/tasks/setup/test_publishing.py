@@ -1,0 +1,78 @@
+"""The summary before a project opens, and forms that are sent twice."""
+
+import re
+from decimal import Decimal
+
+import pytest
+
+from tasks.models import Project, Token
+from tasks.setup import projects
+from tests.support.making import make_project, make_user, signed_in
+from tests.support.racing import at_once
+
+
+def summary(project):
+    return signed_in(project.owner).get(f"/projects/{project.pk}/publish/")
+
+
+def test_publish_shows_a_summary_and_opens_only_what_was_shown():
+    project = make_project(items=20, publish=False)
+    client, base = signed_in(project.owner), f"/projects/{project.pk}/"
+    for action in ("publish", "resume"):
+        assert client.post(base + "status/", {"action": action}).url == base + "publish/"
+    page = summary(project)
+    assert all(each in page.text for each in ("20 to label", "About $0.60", "Is it?", "text 0"))
+    assert page.context["cautions"] == []
+
+    projects.update_project(project, actor=project.owner, reward=Decimal(10))
+    page = client.post(base + "publish/", {"shown": page.context["shown"]}, follow=True)
+    assert "changed after you saw" in page.text
+    assert "About $60.00" in page.text
+    assert Project.objects.get().status == "draft"
+    for _ in range(2):
+        reply = client.post(base + "publish/", {"shown": page.context["shown"]})
+        assert (reply.url, Project.objects.get().status) == (base + "invitations/", "open")
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"question": ""}, "There is no question"),
+        ({"items": [{"text": "a", "gold": "yes"}]}, "There is nothing to label"),
+        ({"budget": Decimal("0.20")}, "The budget of $0.20 will run out"),
+    ],
+)
+def test_the_summary_warns(settings, words):
+    [caution] = summary(make_project(publish=False, **settings)).context["cautions"]
+    assert caution.text.startswith(words)
+
+
+def once_key(client, url):
+    return re.search(r'name="once" value="(\w+)"', client.get(url).text)[1]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_form_sent_twice_makes_one_project_one_copy_and_one_set_of_links():
+    owner = make_user()
+    clients = [signed_in(owner), signed_in(owner)]
+
+    def twice(url, **fields):
+        sent = fields | {"once": once_key(clients[0], url)}
+        return [
+            *at_once(lambda client: client.post(url, sent), clients),
+            clients[0].post(url, sent),
+        ]
+
+    new = "/projects/new/?kind=choice"
+    replies = twice(new, name="One", question="Is it?", choices="yes\nno")
+    project = Project.objects.get()
+    assert {reply.url for reply in replies} == {f"/projects/{project.pk}/upload/"}
+
+    replies = twice(f"/projects/{project.pk}/invitations/", name="ann\nbob")
+    links = {tuple(re.findall(r"/invitation/[\w-]+/", reply.text)) for reply in replies}
+    assert [len(each) for each in links] == [Token.objects.count()] == [2]
+
+    twice(f"/projects/{project.pk}/setup/manage/", name="Two")
+    assert Project.objects.count() == 2
+    twice(new, name="One", question="Is it?", choices="yes\nno")
+    assert Project.objects.count() == 3, "a form that is opened again makes another"
