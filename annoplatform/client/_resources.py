@@ -118,6 +118,34 @@ class Project:
     def close(self) -> None:
         self.client.request("POST", self._path("close/"))
 
+    def copy(self, name: str | None = None, *, items: bool = False) -> "Project":
+        """A new draft with the same settings, and if asked the items, their gold and media."""
+        body = {"items": items} | ({"name": name} if name else {})
+        made = Project(
+            self.client, self.client.request("POST", self._path("copy/"), json=body)["id"]
+        )
+        made.wait_for_changes()
+        return made
+
+    def archive(self) -> None:
+        self.client.request("POST", self._path("archive/"))
+
+    def unarchive(self) -> None:
+        self.client.request("DELETE", self._path("archive/"))
+
+    def delete(self) -> None:
+        """For good, with its items, answers and media. It is refused while anyone is owed money."""
+        self.client.request("DELETE", self._path())
+
+    def wait_for_changes(self, timeout: float | None = None) -> None:
+        """Until the changes to many items, which run in the background, have all been made."""
+
+        def are_made() -> bool:  # they end in order, and the newest is listed first
+            newest = self.client.request("GET", self._path("changes/"), params={"limit": 1})
+            return all(change["finished"] for change in newest["results"])
+
+        poll(are_made, timeout, f"the changes to project {self.id}")
+
     def invite(self, name: str) -> Invitation:
         return self.client.request("POST", self._path("workers/"), json={"name": name})
 

@@ -16,9 +16,9 @@ from tasks.pay import batch_files, batches, bonuses, rejecting
 from tasks.projects import media_zips
 from tasks.quality import appeals, decisions
 from tasks.review import gold_sample, rulings
-from tasks.setup import projects, verification
+from tasks.setup import deleting, projects, verification
 from tasks.work import claiming, submitting
-from tests.support.making import do_hit, make_project, make_user, score, signed_in
+from tests.support.making import do_hit, make_project, make_user, make_worker, score, signed_in
 
 _PICTURE = "shapes-1.png"
 _TEMPLATE = '<p>${text}</p><img src="${image}"><input type="text" name="answer">'
@@ -118,6 +118,14 @@ def _appeal(world, mark):
     appeals.answer(world.appeal, grant=True, reply=f"So you did {mark}", actor=world.owner)
 
 
+def _deleted_with_a_ledger(owner):
+    project = make_project(owner, items=0)
+    bonuses.give(make_worker(project), Decimal(1), "Thanks", key=f"gone-{project.pk}", actor=owner)
+    batches.close(batches.create(project, "csv", actor=owner), "paid", actor=owner)
+    deleting.delete(project, actor=owner)
+    return project
+
+
 def path_arguments(world):
     """By a route's argument, or by (route, argument) where that route means another thing."""
     project, user = world.project, world.worker.user
@@ -133,6 +141,7 @@ def path_arguments(world):
         "assignment_id": world.hit.pk,
         "analysis_id": world.analysis.pk,
         "appeal_id": world.appeal.pk,
+        "deleted_id": _deleted_with_a_ledger(world.owner).pk,
         "batch_id": world.batch.pk,
         "upload_id": world.upload.pk,
         "token_id": Token.objects.get(user=user).pk,

@@ -63,6 +63,14 @@ class Requester:
         self.send("DELETE", "progress/accept/")
         self.send("PUT", "admission/", {"block_list": ["nobody"], "earned_qualification": "good"})
 
+    def copy_and_archive(self):
+        made = self.send("POST", "copy/", {"items": True}).json()["id"]
+        self.send("DELETE", f"/projects/{made}/")
+        assert self.send("DELETE").status_code == 409, "its workers are owed money"
+        self.send("POST", "archive/")
+        self.send("DELETE", "archive/")
+        self.send("POST", "publish/")
+
     def upload_files(self):
         name, new = self.busy_item().name, f"new{next(_numbers)}"
         self.upload("items/", f"id,text\n{new},write to {new}@example.org")
@@ -173,7 +181,13 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
         [
             *(lambda client=client: work(client) for client in clients[:6]),
             run_jobs,
-            lambda: act(first.change_settings, erase, first.pay, first.ask_for_analyses),
+            lambda: act(
+                first.change_settings,
+                first.copy_and_archive,
+                erase,
+                first.pay,
+                first.ask_for_analyses,
+            ),
             lambda: act(*others, *others, second.label_disputed_item, second.certify),
         ],
     )

@@ -11,7 +11,7 @@ from tasks.errors import Conflict, NotAllowed
 from tasks.models import Batch
 from tasks.pay import approving, batches, rejecting
 from tasks.quality import decisions
-from tasks.setup import lifecycle, projects
+from tasks.setup import copying, deleting, lifecycle, projects
 from tasks.work import claiming, submitting
 from tests.support.invariants import check_invariants
 from tests.support.making import entries, lapse, make_project, make_worker
@@ -69,9 +69,17 @@ class Platform(RuleBasedStateMachine):
     def expire(self, number):
         lapse(self.pick(number)[0].assignment)
 
-    @rule(change=st.sampled_from([lifecycle.pause, lifecycle.publish, lifecycle.publish]))
-    def pause_or_resume(self, change):
-        change(self.project, actor=self.owner)
+    @rule(change=st.sampled_from([lifecycle.pause, lifecycle.archive, *3 * [lifecycle.publish]]))
+    def pause_archive_or_resume(self, change):
+        with suppress(InputError):  # a closed project cannot be paused
+            change(self.project, actor=self.owner)
+
+    @rule()
+    def copy_and_delete_the_copy(self):
+        made = copying.copy(self.project, actor=self.owner, items=True)
+        assert made.items.count() == self.project.items.active().count()
+        check_invariants(made, highest_quota=self.highest_quota)
+        deleting.delete(made, actor=self.owner)
 
     @rule(number=ANY, action=st.sampled_from(["stop", "reinstate"]))
     def stop_or_reinstate(self, number, action):

@@ -1,6 +1,8 @@
 """A deleted project is gone at once, takes its contents with it, and costs nobody their pay."""
 
+import threading
 from decimal import Decimal
+from functools import partial
 
 import pytest
 from django.apps import apps
@@ -14,8 +16,18 @@ from tasks.pay import balances, batches, rejecting
 from tasks.projects import bulk_changes
 from tasks.setup import deleting, verification
 from tasks.work import claiming, submitting
-from tests.support.making import Api, do_hit, entries, make_project, make_worker, score, signed_in
+from tests.support.making import (
+    Api,
+    api_client,
+    do_hit,
+    entries,
+    make_project,
+    make_worker,
+    score,
+    signed_in,
+)
 from tests.support.paying import approve_all, confirmation
+from tests.support.racing import at_once, claim, submit
 from tests.support.world import make_world
 
 
@@ -148,3 +160,28 @@ def test_the_page_says_what_goes_and_asks_again_if_there_is_more_by_then():
     assert again.context["question"].facts == [("Items", "4"), ("Answers", "2")]
     assert client.post(url, confirmation(again)).url == "/"
     assert not Project.objects.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_workers_and_fits_that_meet_a_deletion_are_refused_and_leave_nothing():
+    project = make_project(items=300, reward=0, items_per_hit=2, labels_per_item=4)
+    clients = [api_client(make_worker(project).user) for _ in range(4)]
+    busy, owner = threading.Event(), Api(project.owner)
+
+    def work(client):
+        while (reply := claim(client, project)).status_code in (200, 201):
+            assert submit(client, reply.json()).status_code in (200, 404, 409)
+            busy.set()
+        assert reply.status_code in (403, 404)
+
+    def fit():
+        while Project.objects.exists():
+            score()
+
+    def delete():
+        busy.wait(30)
+        owner("DELETE", f"/projects/{project.pk}/")
+
+    at_once(lambda part: part(), [*(partial(work, client) for client in clients), fit, delete])
+    bulk_changes.advance(project.pk)
+    assert not Project.with_deleted.exists()

@@ -31,6 +31,8 @@ NARROWER = {
     "api:token": {"owner"},
     "follow-upload": {"owner", "admin"},
     "api:upload": {"owner", "admin"},
+    "kept-ledger": {"owner", "admin"},
+    "api:kept-ledger": {"owner", "admin"},
     "work-media": {"worker"},
     "work-frame": {"worker"},
 }
