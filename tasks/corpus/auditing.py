@@ -47,7 +47,7 @@ def _written(project: Project, options: dict[str, Any]) -> Iterator[tuple[str, s
 def _labelled(project: Project, options: dict[str, Any]) -> Iterator[tuple[str, str, str, str]]:
     """Without a label column, the label is the project's own."""
     for row, estimate in (
-        project.items.order_by("pk").values_list("data", "score__label").iterator()
+        project.items.current().order_by("pk").values_list("data", "score__label").iterator()
     ):
         text, label, author, prompt = (
             row.get(options.get(role), "") for role in ("text", "label", "author", "prompt")

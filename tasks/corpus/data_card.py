@@ -53,14 +53,16 @@ def _bullets(facts: Iterable[tuple[str, str]]) -> str:
 def _contents(project: Project) -> Iterator[tuple[str, str]]:
     task, outcomes = (
         project.task,
-        dict(project.rulings.values_list("outcome").annotate(Count("pk"))),
+        dict(project.rulings.current().values_list("outcome").annotate(Count("pk"))),
     )
     yield "Task", f"{task.title}. {project.question}"
     yield from ((name, ", ".join(values)) for name, values in task.facts().items())
     yield "Columns", ", ".join(project.columns)
-    items = project.items.committed()
+    items = project.items.committed().current()
     yield "Items", f"{items.count():,}, of which {items.gold().count():,} are gold"
     yield "Labels", f"{stored_labels(project):,}"
+    if withdrawn := project.items.withdrawn().count():
+        yield "Withdrawn", f"{counted(withdrawn, 'more item')}, whose labels count in no score"
     if outcomes:
         fixed, ambiguous = (outcomes.get(outcome, 0) for outcome in Ruling.Outcome)
         yield (

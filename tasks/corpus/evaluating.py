@@ -60,7 +60,7 @@ def _truth(project: Project, source: str) -> Iterator[Any]:
         return
     known = project.items.gold().values_list("name", "data", "gold")
     if source == "sample":
-        sample = project.sample.filter(labels__isnull=False)
+        sample = project.sample.current().filter(labels__isnull=False)
         known = sample.values_list("item__name", "item__data", "labels")  # type: ignore[assignment]
     for name, row, labels in known:
         yield name, row, [label and UnitEstimate(label, 1.0) for label in labels or ()]

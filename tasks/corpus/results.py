@@ -22,7 +22,7 @@ class Written(NamedTuple):
 
 def scored_items(project: Project, *, with_rows: bool = True) -> Iterator[ScoredItem]:
     """In upload order, with gold and rulings in place of the model's estimates."""
-    items = project.items.filter(score__isnull=False).order_by("pk")
+    items = project.items.current().filter(score__isnull=False).order_by("pk")
     columns = ("name", "score__units", "ruling__outcome", "gold", *(["data"] if with_rows else []))
     for name, units, ruling, gold, *row in items.values_list(*columns).iterator(5_000):
         estimates = [UnitEstimate(*unit) for unit in units]

@@ -113,7 +113,7 @@ def _items(project: Project, fresh: Freshness) -> Iterator[Attention]:
     if suspects := queue_size(project, "gold"):
         text = f"The crowd confidently contradicts {counted(suspects, 'gold item')}."
         yield Attention(text, "Check the gold", "adjudication", "queue=gold")
-    if reports := project.problem_reports.filter(resolved_at__isnull=True).count():
+    if reports := project.problem_reports.current().filter(resolved_at__isnull=True).count():
         text = f"Workers have sent {counted(reports, 'report')} of a problem with an item."
         yield Attention(text, "Read the reports", "adjudication", "queue=reported")
     if uncertain := queue_size(project, "uncertain"):

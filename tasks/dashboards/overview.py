@@ -38,11 +38,11 @@ def pace(project: Project, counts: Progress) -> Pace | None:
 
 def least_certain(project: Project, limit: int = 8) -> list[tuple[ItemScore, str]]:
     """Each score with its best label in words."""
-    scores = project.item_scores.filter(n_labels__gt=0, confidence__lt=1).select_related("item")
+    scores = project.item_scores.current().filter(n_labels__gt=0, confidence__lt=1)
     task = project.task
     return [
         (score, task.describe(score.labels, score.item.data))
-        for score in scores.order_by("confidence")[:limit]
+        for score in scores.select_related("item").order_by("confidence")[:limit]
     ]
 
 

@@ -27,7 +27,7 @@ _NO_ESTIMATE = (None, None, (), None)
 
 
 def has_one_unit(project: Project) -> bool:
-    first = project.items.values_list("data", flat=True).first()
+    first = project.items.current().values_list("data", flat=True).first()
     return not project.task.always_by_unit and (
         first is None or len(project.task.units(first)) == 1
     )
@@ -44,7 +44,9 @@ def items(project: Project, choices: Choices) -> Sheet:
 
     def records() -> Iterator[ItemRecord]:
         mark = marks.marker(certificate)
-        found = streamed(project.items.committed(), *fields, "score__units" if spread else "pk")
+        found = streamed(
+            project.items.committed().current(), *fields, "score__units" if spread else "pk"
+        )
         for pk, name, data, gold, ruling, unresolved, label, confidence, n, details, units in found:
             *_, probabilities, sd = units[0] if spread and units else _NO_ESTIMATE
             unresolved = unresolved and gold is None and ruling is None
@@ -119,7 +121,8 @@ def inputs(project: Project, choices: Choices) -> Sheet:
     task, names = project.task, [name for name in project.columns if name != "id"]
 
     def rows() -> Iterator[list[Any]]:
-        for name, data, gold in streamed(project.items.committed(), "name", "data", "gold"):
+        current = project.items.committed().current()
+        for name, data, gold in streamed(current, "name", "data", "gold"):
             yield [
                 name,
                 *map(data.get, names),

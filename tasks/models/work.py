@@ -108,9 +108,9 @@ class Assignment(HitPay):
 
 
 class AnswerQuerySet(UploadedQuerySet["Answer"]):
-    def that_count(self, project: Project) -> Self:
+    def that_count(self, project: Project, *, of_withdrawn: bool = False) -> Self:
         """The answers that scores, votes and exported results rest on."""
-        return self.committed().filter(Answer.counts_in(project))
+        return self.committed().filter(Answer.counts_in(project, of_withdrawn=of_withdrawn))
 
     def timed(self) -> Self:
         """Those with a time that a person could have taken. Old uploads may hold any number."""
@@ -169,13 +169,14 @@ class Answer(models.Model):
         ]
 
     @staticmethod
-    def counts_in(project: Project) -> Q:
+    def counts_in(project: Project, *, of_withdrawn: bool = False) -> Q:
         """The condition that it is not rejected, an excluded worker's, or an unwanted repeat,
         and that its item is not withdrawn.
         """
         excluded = Worker.objects.filter(project=project, excluded=True)
         counts = Q(rejected=False) & ~Q(worker__in=excluded.values("pk"))
-        counts &= Item.is_current("item__")
+        if not of_withdrawn:
+            counts &= Item.is_current("item__")
         return counts if project.keep_repeats else counts & Q(repeat=0)
 
 

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from annoplatform.errors import InputError
 from tasks.db import locks
+from tasks.errors import Conflict
 from tasks.models import Item, ItemScore, Project
 from tasks.models.items import ItemQuerySet
 from tasks.projects import changes, offer_order
@@ -73,6 +74,11 @@ def reopen(project: Project, item_ids: Sequence[int]) -> None:
     asked.update(wanted=quota, position=offer_order.next_positions(project, item_ids))
     asked.filter(accepted=True).update(wanted=Least("taken", quota))
     items.filter(ruling__isnull=False).update(wanted=F("collected"))
+
+
+def refuse_withdrawn(item: Item) -> None:
+    if item.is_withdrawn:
+        raise Conflict("This item has been withdrawn or replaced, so nothing was changed.")
 
 
 def _fits(project: Project, item: Item) -> bool:

@@ -95,7 +95,7 @@ def measured_groups(project: Project, seconds: float = USUAL_SECONDS) -> list[Gr
 
 def _beats_chance(project: Project, workers: list[int]) -> bool:
     """On some items at random. Gold takes part as one more worker."""
-    compared = project.item_scores.filter(Q(n_labels__gt=1) | Q(item__gold__isnull=False))
+    compared = project.item_scores.current().filter(Q(n_labels__gt=1) | Q(item__gold__isnull=False))
     known = dict(compared.order_by("item__handle").values_list("item", "item__gold")[:_MOST_ITEMS])
     answers = project.answers.that_count(project).filter(item__in=known, worker__in=workers)
     rows = answers.filter(repeat=0).order_by("item").values_list("item", "worker", "labels")
@@ -137,7 +137,7 @@ def forecasts(
     if balanced := bool(prevalence.max() >= _DOMINANT):
         prevalence = np.full(len(prevalence), 1 / len(prevalence))
     # The live rule goes by true prevalence and an item's least certain unit. The plan has neither.
-    first = project.items.order_by("pk").first()
+    first = project.items.current().order_by("pk").first()
     adaptable = not balanced and not (first and len(project.task.units(first.data)) > 1)
     job = _Job(project, prevalence, items, workers, wage, gold.usable(project).count())
     found = []

@@ -72,5 +72,5 @@ def _contradicted_gold(project: Project) -> QuerySet[Item]:
     suspects = ((run and run.summary.get("gold")) or {}).get("suspect", [])
     ids = list(dict.fromkeys(suspect["item_id"] for suspect in suspects))
     surest_first = Case(*(When(pk=pk, then=rank) for rank, pk in enumerate(ids)), default=0)
-    items = Item.objects.filter(pk__in=ids, gold__isnull=False).select_related("score", "ruling")
+    items = Item.objects.gold().filter(pk__in=ids).select_related("score", "ruling")
     return items.order_by(surest_first if ids else "pk")

@@ -13,7 +13,7 @@ from annoplatform.errors import InputError
 from annoplatform.kinds.unit_labels import clean_unit_labels
 from tasks.db import audit_log, locks
 from tasks.models import Item, Project, Ruling, Run, SampledItem, User, Worker
-from tasks.projects import changes
+from tasks.projects import changes, withdrawing
 from tasks.scoring.evidence import item_of
 
 
@@ -47,7 +47,7 @@ def _listed(group: dict[str, Any]) -> list[int]:
 
 def _case(project: Project, group: dict[str, Any]) -> Case:
     listed = _listed(group)
-    free = project.items.filter(ruling=None).in_bulk(listed)
+    free = project.items.current().filter(ruling=None).in_bulk(listed)
     items = [free[pk] for pk in listed if pk in free and _lacks_gold(free[pk])]
     needed = min(len(group["items_to_label"]) - (len(free) - len(items)), len(items))
     members = project.workers.filter(pk__in=group["workers"]).order_by("pk")
@@ -72,6 +72,7 @@ def label(
 ) -> Item:
     """Make an item gold that the run asks about, or `replace` such gold. It keeps its quota."""
     project, item = item.project, locks.one(Item, item.pk)
+    withdrawing.refuse_withdrawn(item)
     labels = clean_unit_labels(project.task, item.data, labels)
     if item.gold == labels:
         return item

@@ -10,7 +10,7 @@ from annoplatform.errors import InputError
 from annoplatform.kinds.unit_labels import clean_unit_labels
 from tasks.db import audit_log, locks
 from tasks.models import Item, Project, Ruling, SampledItem, User
-from tasks.projects import changes
+from tasks.projects import changes, withdrawing
 from tasks.review.certificate import issuing
 
 LARGEST = 2_000
@@ -20,7 +20,7 @@ def draw(project: Project, size: int, *, actor: User, seed: int | None = None) -
     """Add up to `size` items, every one that is not yet gold being equally likely."""
     if project.task.model is None:
         raise InputError("Items of this kind have no label to check.")
-    room = max(LARGEST - project.sample.count(), 0)
+    room = max(LARGEST - project.sample.current().count(), 0)
     if not 1 <= size <= room:
         message = f"A sample holds at most {LARGEST:,} items, so there is room for {room:,}."
         raise InputError(message, field="size")
@@ -59,6 +59,7 @@ def unlabel(sampled: SampledItem) -> None:
 
 def _save(sampled: SampledItem) -> None:
     item = locks.one(Item, sampled.item_id)
+    withdrawing.refuse_withdrawn(item)
     row = SampledItem.objects.filter(pk=sampled.pk)
     if not row.update(labels=sampled.labels, labelled_at=sampled.labelled_at):
         raise InputError("This item has left the sample.")

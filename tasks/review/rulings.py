@@ -13,7 +13,7 @@ from annoplatform.kinds.base import UnitEstimate
 from annoplatform.kinds.unit_labels import clean_unit_labels
 from tasks.db import audit_log, locks, validation
 from tasks.models import Item, ItemScore, Project, Ruling, User
-from tasks.projects import changes
+from tasks.projects import changes, withdrawing
 from tasks.review import examples
 
 
@@ -36,7 +36,7 @@ def rule(
             raise InputError("Items of this kind have no label to fix.")
         labels = clean_unit_labels(project.task, item.data, labels)
     note = validation.clean_text(note, "note", required=False)
-    old_example = _withdraw(project, item)
+    old_example = _take_back(project, item)
     score = ItemScore.objects.filter(item=item).values(*ItemScore.RULED_FIELDS).first()
     ruling = Ruling(
         item=item,
@@ -63,7 +63,7 @@ def undo(item: Item, *, actor: User) -> None:
     """Put back the item's gold, quota, score and reports. Undoing twice is harmless."""
     project, item = _lock(item)
     if Ruling.objects.filter(item=item).exists():
-        examples.exchange(project, _withdraw(project, item), "", actor=actor)
+        examples.exchange(project, _take_back(project, item), "", actor=actor)
         audit_log.record(actor, "undid ruling", item.name, project=project)
 
 
@@ -81,10 +81,12 @@ def rewrite_scores(project: Project) -> None:
 
 def _lock(item: Item) -> tuple[Project, Item]:
     """The project too, since an example edits its instructions."""
-    return locks.one(Project, item.project_id), locks.one(Item, item.pk)
+    project, item = locks.one(Project, item.project_id), locks.one(Item, item.pk)
+    withdrawing.refuse_withdrawn(item)
+    return project, item
 
 
-def _withdraw(project: Project, item: Item) -> str:
+def _take_back(project: Project, item: Item) -> str:
     """Take back the item's ruling, if it has one, and return the example that it made."""
     ruling = Ruling.objects.filter(item=item).first()
     if ruling is None:

@@ -41,7 +41,7 @@ class SampleReport:
 def sample_report(project: Project) -> SampleReport:
     """The labels that a certificate is still collecting are counted, and in no figure."""
     task, pending = project.task, set(issuing.pending(project).values_list("item_id", flat=True))
-    drawn = list(project.sample.select_related("item__ruling").order_by("pk"))
+    drawn = list(project.sample.current().select_related("item__ruling").order_by("pk"))
     sample = [row for row in drawn if row.item_id not in pending]
     gold = {row.item: row.labels for row in sample if row.labels is not None}
     crowd = crowd_estimates(project, [item.pk for item in gold], only=_ORDINARY)

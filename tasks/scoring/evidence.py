@@ -86,7 +86,9 @@ def load(project: Project, item_ids: Collection[int] | None = None, only: Q = AL
     all_units: Any = list(gold)
     if reads_data or task.reads_row:
         wanted = {*item_of(np.unique(units)).tolist(), *map(item_of, gold)}
-        rows = {pk: row for pk, row in items.values_list("pk", "data") if every or pk in wanted}
+        if every:
+            wanted.update(items.current().values_list("pk", flat=True))
+        rows = {pk: row for pk, row in items.values_list("pk", "data") if pk in wanted}
         all_units = [
             unit_id(pk, at) for pk, row in rows.items() for at in range(len(task.units(row)))
         ]

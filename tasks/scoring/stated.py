@@ -15,7 +15,7 @@ def stated_summary(run: Run | None) -> dict[str, Any]:
         return {}
     summary = dict(run.summary)
     basis = summary.pop(BASIS, None) or _rough_basis(summary)
-    rulings = Ruling.objects.filter(project=run.project_id)
+    rulings = Ruling.objects.current().filter(project=run.project_id)
     labels = dict(rulings.values_list("item", "labels"))
     fixed = {item: given for item, given in labels.items() if given is not None}
     seen = {item: basis["items"].get(str(item)) for item in fixed}

@@ -12,7 +12,7 @@ from annoplatform.engine import Fit
 from annoplatform.engine.arrays import Ints
 from annoplatform.engine.encoding import locate
 from tasks.db.bulk import plain_rows
-from tasks.models import Project, Ruling, WorkerScore
+from tasks.models import Item, Project, Ruling, WorkerScore
 from tasks.scoring.evidence import Evidence, item_of, unit_id
 from tasks.scoring.stated import BASIS
 
@@ -35,7 +35,7 @@ def summarise(project: Project, evidence: Evidence, result: Fit) -> dict[str, An
 def _repeated_labels(project: Project) -> int:
     """The fit cannot count them, as it was never given them."""
     repeats = project.answers.committed().filter(repeat__gt=0, worker__excluded=False)
-    given = repeats.values_list("labels", flat=True).iterator()
+    given = repeats.filter(Item.is_current("item__")).values_list("labels", flat=True).iterator()
     return sum(len(labels) - labels.count(None) for labels in given)
 
 
@@ -60,8 +60,10 @@ def _before_rulings(project: Project, result: Fit) -> dict[str, Any]:
 
 def _ruled_units(project: Project, result: Fit) -> dict[int, tuple[list[str], Ints]]:
     """By Item id, a ruling's labels and their units' places in the fit, or -1."""
-    ruled = project.rulings.filter(outcome=Ruling.Outcome.FIXED).values_list("item", "labels")
-    fixed: dict[int, list[str]] = {item: labels or [] for item, labels in ruled}
+    ruled = project.rulings.current().filter(outcome=Ruling.Outcome.FIXED)
+    fixed: dict[int, list[str]] = {
+        item: labels or [] for item, labels in ruled.values_list("item", "labels")
+    }
     ids = [unit_id(item, at) for item, labels in fixed.items() for at in range(len(labels))]
     ends = np.cumsum([len(each) for each in fixed.values()], dtype=np.int64)
     places = np.split(locate(result.items, ids), ends)

@@ -12,8 +12,12 @@ VERDICTS = ("verified", "failed", "waiting")
 FLAGGED = Q(repeated=True) | Q(repeats_prompt=True) | Q(pasted__gt=0)
 
 
-def texts(project: Project) -> QuerySet[Any]:
-    """Each has `verdict`, and `repeated` if an earlier text of the project has the same words."""
+def texts(project: Project, *, of_withdrawn: bool = False) -> QuerySet[Any]:
+    """Each has `verdict`, and `repeated` if an earlier text of the project has the same words.
+
+    `of_withdrawn` adds those whose prompt is withdrawn.
+    """
+    answers = project.answers.that_count(project, of_withdrawn=of_withdrawn)
     task = project.verified_task
     wanted = Case(
         *(When(field=name, then=Value(task.verdict_wanted(name))) for name in task.fields)
@@ -22,7 +26,7 @@ def texts(project: Project) -> QuerySet[Any]:
     passed = Q(item__score__label=wanted, item__score__confidence__gte=SURE_ENOUGH)
     earlier = project.texts.filter(fingerprint=OuterRef("fingerprint"), pk__lt=OuterRef("pk"))
     return (
-        project.texts.filter(answer__in=project.answers.that_count(project))
+        project.texts.filter(Item.is_current("item__"), answer__in=answers)
         .annotate(
             repeated=Exists(earlier),
             verdict=Case(

@@ -35,7 +35,7 @@ def left_unlabelled(found: Blocked) -> int:
 def reopen(project: Project, *, actor: User) -> int:
     """Give the accepted items the project's quota again. Returns how many there were."""
     count = 0
-    for ids in _batches(project.items.filter(accepted=True)):
+    for ids in _batches(project.items.current().filter(accepted=True)):
         with bulk.short_write():
             quota, items = locks.one(Project, project.pk).starting_labels, locks.items(ids)
             items.update(accepted=False)

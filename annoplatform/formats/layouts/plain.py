@@ -55,7 +55,7 @@ class Long(_Spreadsheet):
         if facts["stopped"]:
             facts |= {name: columns.find(free, name) for name in _EXPORTED_FACTS}
         if facts.get("instructions_version"):  # our own labels.csv
-            facts["excluded"] = columns.find(free, "excluded")
+            facts |= {name: columns.find(free, name) for name in ("excluded", "withdrawn")}
         facts["seconds"] = columns.first(free, columns.SECONDS)
         self._facts = {fact: table.columns.index(name) for fact, name in facts.items() if name}
         self._data = self.positions([n for n in free if n not in (self._gold, *facts.values())])
@@ -116,6 +116,7 @@ class Long(_Spreadsheet):
         facts, data, report = self._facts, self._data, self.report
         status_at = None if self.options.keep_rejected else facts.get("status")
         excluded_at = None if self.options.keep_rejected else facts.get("excluded")
+        withdrawn_at = facts.get("withdrawn")  # never kept, as another item may have their id
         for number, cells in self.table.cells():
             item, label = cells[item_at].strip(), cells[label_at]
             worker = "" if worker_at is None else cells[worker_at].strip()
@@ -134,6 +135,8 @@ class Long(_Spreadsheet):
                 report.leave_out("row", "of rejected work; --keep-rejected keeps it")
             elif excluded_at is not None and cells[excluded_at].strip().lower() == "true":
                 report.leave_out("row", "of excluded workers; --keep-rejected keeps them")
+            elif withdrawn_at is not None and cells[withdrawn_at].strip().lower() == "true":
+                report.leave_out("row", "of withdrawn items")
             else:
                 yield LabelRecord(
                     number,

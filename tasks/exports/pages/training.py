@@ -56,6 +56,6 @@ def training(request: HttpRequest, project: Project) -> HttpResponseBase:
     if form.is_valid():
         with errors_on(form):
             return training_download(project, form.cleaned_data)
-    ready = (project.answers if project.task.verified else project.item_scores).exists()
+    ready = (project.answers if project.task.verified else project.item_scores.current()).exists()
     context = {"fresh": freshness(project), "form": form, "ready": ready}
     return render(request, "exports/training.html", context)

@@ -58,7 +58,7 @@ class ProblemListView(OwnerView):
     @endpoint(page=ProblemSerializer)
     def get(self) -> Any:
         """List the problems that workers have reported with items."""
-        return self.project.problem_reports.order_by("pk")
+        return self.project.problem_reports.current().order_by("pk")
 
 
 class DismissView(OwnerView):

@@ -53,7 +53,7 @@ class SampleView(OwnerView):
     @endpoint(page=SampledSerializer)
     def get(self) -> Any:
         """List the random sample. Label it in this order, so that half of it is random too."""
-        return self.project.sample.select_related("item").order_by("pk")
+        return self.project.sample.current().select_related("item").order_by("pk")
 
     @endpoint(body=DrawSerializer, reply=DrawSerializer, status=201)
     def post(self) -> Any:

@@ -12,8 +12,8 @@ from tasks.projects.progress import current_run, stored_labels
 def of(project: Project) -> dict[str, Any]:
     """The random sample's gold is no part of it: a certificate allows for that."""
     run = current_run(project)
-    rulings = project.rulings.aggregate(n=Count("pk"), last=Max("created_at"))
-    items = project.items.committed().aggregate(n=Count("pk"), last=Max("pk"))
+    rulings = project.rulings.current().aggregate(n=Count("pk"), last=Max("created_at"))
+    items = project.items.committed().current().aggregate(n=Count("pk"), last=Max("pk"))
     return {
         "labels": stored_labels(project),
         "left_out": run.labels_left_out if run else 0,

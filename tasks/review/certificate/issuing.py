@@ -3,7 +3,7 @@
 Each step takes the project's lock for a moment, so a step asked for twice is taken once.
 """
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from annoplatform.analysis.certificate.verdict import TARGET, exact_percent
@@ -105,7 +105,9 @@ def in_sample(certificate: Certificate) -> QuerySet[DrawnItem]:
 
 
 def sampled(certificate: Certificate) -> QuerySet[SampledItem]:
-    return SampledItem.objects.filter(item__in=in_sample(certificate).values("item_id"))
+    """An item that was withdrawn unlabelled is not waited for, and so counts as wrong."""
+    rows = SampledItem.objects.filter(item__in=in_sample(certificate).values("item_id"))
+    return rows.filter(Item.is_current("item__") | Q(labelled_at__isnull=False))
 
 
 def pending(project: Project) -> QuerySet[DrawnItem]:

@@ -15,7 +15,7 @@ from tasks.review.certificate.judging import Judged, is_right, judged
 
 
 class Drift(NamedTuple):
-    lost: int  # certified items whose label has changed, other than to their sample label
+    lost: int  # certified items withdrawn, or changed to any but their sample label
     mended: int  # certified items that were wrong, and now have their sample label
 
     def holds(self, found: Judged) -> bool:
@@ -33,7 +33,7 @@ def drift(found: Judged) -> Drift:
     items, lost = found.certificate.project.items, 0
     for certified in filter(None, _certified(found)):
         span = items.filter(pk__gte=min(certified), pk__lte=max(certified))
-        today = dict(plain_rows(span.committed().values_list("pk", "score__label")))
+        today = dict(plain_rows(span.committed().current().values_list("pk", "score__label")))
         lost += sum(today.get(pk) != true.get(pk, label) for pk, label in certified.items())
     task = found.certificate.task
     mended = sum(not is_right(task, d.labels, d.truth) for d in found.drawn if d.item_id in true)
@@ -73,5 +73,5 @@ def _true_today(found: Judged) -> dict[int, str]:
     """The labels of the certified sampled items that are now right, by item id."""
     task, least = found.certificate.task, found.least_confidence
     truth = {each.item_id: each.truth for each in found.drawn if each.confidence >= least}
-    scores = ItemScore.objects.filter(item__in=list(truth))
+    scores = ItemScore.objects.current().filter(item__in=list(truth))
     return {each.pk: each.label for each in scores if is_right(task, each.labels, truth[each.pk])}

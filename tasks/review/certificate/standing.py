@@ -97,10 +97,13 @@ class Issued:
         if not (lost := self.drift.lost):
             return "The column “certified” of items.csv marks them."
         moved = f"{counted(lost, 'certified item')} {'has' if lost == 1 else 'have'}"
+        moved += " another label today"
+        if self.certificate.project.items.withdrawn().exists():
+            moved += ", or none since being withdrawn"
         if not self.marked:
-            return f"{frozen} Use those: {moved} another label today, so “certified” marks none."
+            return f"{frozen} Use those: {moved}, so “certified” marks none."
         return (
-            f"{moved} another label today. The claim holds for the other {self.marked:,} too, "
+            f"{moved}. The claim holds for the other {self.marked:,} too, "
             "and the column “certified” of items.csv marks those."
         )
 
@@ -155,7 +158,7 @@ def _method(issued: Issued) -> Iterator[str]:
 
 
 def under_way(project: Project) -> UnderWay | None:
-    issuing.issue_if_labelled(project.pk)  # the last item to wait may have been deleted
+    issuing.issue_if_labelled(project.pk)  # the last item to wait may have been withdrawn
     certificate = project.certificates.under_way().first()
     if certificate is None:
         return None

@@ -58,7 +58,7 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
         else [],
         "target": under_way and exact_percent(under_way.certificate.target),
         "has_labels": frozen.certifiable(project).exists(),
-        "has_sample": project.sample.exists(),
+        "has_sample": project.sample.current().exists(),
     }
     return render(request, "review/certificate.html", context)
 

@@ -55,7 +55,7 @@ def label_next(request: HttpRequest, project: Project) -> HttpResponse:
     certifying = standing.under_way(project)
     if certifying and certifying.state != "labelling":
         return redirect("certificate", project.pk)
-    sample = issuing.sampled(certifying.certificate) if certifying else project.sample.all()
+    sample = issuing.sampled(certifying.certificate) if certifying else project.sample.current()
     waiting = sample.filter(labelled_at=None)
     sampled = waiting.select_related("item").order_by("pk").first()
     if sampled is None:
@@ -75,7 +75,7 @@ def label_next(request: HttpRequest, project: Project) -> HttpResponse:
 
 def _last_labelled(project: Project, certifying: standing.UnderWay | None) -> SampledItem | None:
     """An undo reaches neither into an issued certificate, nor back past one that is under way."""
-    labelled = project.sample.exclude(labelled_at=None)
+    labelled = project.sample.current().exclude(labelled_at=None)
     if certifying:
         certificate = certifying.certificate
         labelled = labelled.filter(labelled_at__gt=certificate.issued_at or certificate.created_at)

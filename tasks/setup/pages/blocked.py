@@ -32,7 +32,7 @@ def remedies(request: HttpRequest, project: Project) -> HttpResponse:
     context = {
         "blocked": found,
         "unlabelled": found and accepting.left_unlabelled(found),
-        "accepted": project.items.filter(accepted=True, ruling=None).count(),
+        "accepted": project.items.current().filter(accepted=True, ruling=None).count(),
     }
     return render(request, "setup/blocked.html", context)
 
