@@ -1,7 +1,10 @@
 import logging
+from collections.abc import Mapping
+from typing import Any
 
 from django.db.models import QuerySet
 
+from tasks.db.differences import differences
 from tasks.db.searching import containing
 from tasks.models import AuditEntry, Project, User
 
@@ -17,13 +20,21 @@ def record(
     *,
     project: Project | None = None,
     subject: User | None = None,
+    changes: Mapping[str, tuple[Any, Any]] | None = None,
 ) -> None:
     """Note who did what. `action` is a few words in the past tense, such as "paused project".
 
-    A `detail` that names a person needs them as its `subject`, so that it is erased with them.
+    `changes` gives each thing that changed its value before and after: `{"reward": (1, 2)}`.
+    An entry that names a person needs them as its `subject`, so that it is erased with them.
+    A project's managers read its entries, which must therefore name no other project.
     """
     AuditEntry.objects.create(
-        actor=actor, action=action, detail=detail, project=project, subject=subject
+        actor=actor,
+        action=action,
+        detail=detail,
+        project=project,
+        subject=subject,
+        changes=differences(changes or {}),
     )
     if actor:  # a command prints its own account of what it did
         where = f" (project {project.pk})" if project else ""

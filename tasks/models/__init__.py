@@ -28,4 +28,5 @@ from tasks.models.quality import (
 from tasks.models.review import Ruling, SampledItem
 from tasks.models.revisions import Note, Revision
 from tasks.models.scores import ItemScore, ModelComparison, Run, ScoreState, WorkerScore
+from tasks.models.teams import Member, SharedQualification
 from tasks.models.work import Answer, Assignment, Declined, ProblemReport

@@ -54,6 +54,7 @@ class AuditEntry(models.Model):
     )
     action = models.CharField(max_length=64)
     detail = models.TextField(blank=True)
+    changes = models.JSONField(default=list, db_default=[])  # each is {field, before, after}
     created_at = models.DateTimeField(default=timezone.now)
 
 

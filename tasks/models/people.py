@@ -26,6 +26,8 @@ class User(AbstractUser):
     invited_by = models.ForeignKey(
         "self", null=True, blank=True, on_delete=models.SET_NULL, related_name="invitees"
     )
+    # An invitee who belongs to one project. Their name means nothing in the owner's others.
+    invited_to_one_project = models.BooleanField(default=False, db_default=False)
     password_links = models.PositiveIntegerField(default=0, db_default=0)  # only the last works
     # Sessions last while this stays the same. Until it is set, the password's hash stands for it.
     session_salt = models.CharField(max_length=128, blank=True, db_default="")
@@ -33,7 +35,9 @@ class User(AbstractUser):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["invited_by", "display_name"], name="one_invitee_a_name"
+                fields=["invited_by", "display_name"],
+                condition=Q(invited_to_one_project=False),
+                name="one_invitee_a_name",
             )
         ]
 
@@ -51,6 +55,15 @@ class User(AbstractUser):
     @property
     def may_run_projects(self) -> bool:
         return self.is_active and self.is_requester
+
+    @property
+    def may_be_member(self) -> bool:
+        """Whoever invited a worker can open their account, and must not rise with it."""
+        return self.is_requester or not self.invited_by_id
+
+    def is_invitee_of(self, requester_id: int) -> bool:
+        """They go by one name in all of that requester's projects."""
+        return self.invited_by_id == requester_id and not self.invited_to_one_project
 
     @property
     def made_by_link(self) -> bool:

@@ -7,12 +7,13 @@ from typing import Any, cast
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 
-from tasks.accounts.visibility import managed_projects
+from tasks.accounts.visibility import Rank, rank_in
 from tasks.admission import joining
 from tasks.errors import NotAllowed
 from tasks.models import Project, User
+from tasks.web import roles
 
 View = Callable[..., HttpResponseBase]
 
@@ -35,10 +36,10 @@ def signed_in(view: View) -> View:
     return _with_rule("signed-in", login_required(view))
 
 
-def _by_role(rule: str, may: Callable[[User], bool], view: View) -> View:
+def _by_role(rule: str, may: Callable[[HttpRequest, User], bool], view: View) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
-        if not may(user_of(request)):
+        if not may(request, user_of(request)):
             raise NotAllowed(f"This page is for {rule}s.")
         return view(request, **arguments)
 
@@ -46,28 +47,38 @@ def _by_role(rule: str, may: Callable[[User], bool], view: View) -> View:
 
 
 def requester_only(view: View) -> View:
-    return _by_role("requester", lambda user: user.is_requester, view)
+    return _by_role("requester", roles.counts_as_requester, view)
 
 
 def admin_only(view: View) -> View:
-    return _by_role("admin", lambda user: user.is_admin, view)
+    return _by_role("admin", lambda _, user: user.is_admin, view)
 
 
 def owner_only(view: View) -> View:
-    """Call `view(request, project, ...)` for the project's owner or an admin."""
+    """Call `view(request, project, ...)` for those of its team whom `roles` admits."""
 
     @wraps(view)
     def guarded(request: HttpRequest, project_id: int, **arguments: Any) -> HttpResponseBase:
-        project = get_object_or_404(managed_projects(user_of(request)), pk=project_id)
-        vars(request)["project"] = project
+        project, rank = roles.find_project(user_of(request), project_id)
+        if request.path == project.get_absolute_url() and roles.first_page(rank) != "project":
+            return redirect(roles.first_page(rank), project.pk)
+        roles.check(request, rank)
+        set_subject(request, project, rank)
         return view(request, project, **arguments)
 
-    return _with_rule("owner", requester_only(guarded))
+    return _with_rule("owner", login_required(guarded))
+
+
+def set_subject(request: HttpRequest, project: Project, rank: Rank | None = None) -> None:
+    """Tell the templates which project the page is about, and what the user may do in it."""
+    permitted = roles.Permitted(rank or rank_in(project, user_of(request)))
+    vars(request).update(project=project, permitted=permitted)
 
 
 def page_subject(request: HttpRequest) -> dict[str, Any]:
-    """The context processor: `project` on `owner_only` pages, `worker` on `worker_only` ones."""
-    return {name: vars(request)[name] for name in ("project", "worker") if name in vars(request)}
+    """The context processor: what `set_subject` was given, or a `worker_only` page's worker."""
+    names = ("project", "permitted", "worker")
+    return {name: vars(request)[name] for name in names if name in vars(request)}
 
 
 def worker_only(view: View) -> View:
@@ -75,7 +86,7 @@ def worker_only(view: View) -> View:
 
     @wraps(view)
     def guarded(request: HttpRequest, project_id: int, **arguments: Any) -> HttpResponseBase:
-        project = get_object_or_404(Project, pk=project_id)
+        project = get_object_or_404(Project, pk=project_id, deleted_at=None)
         worker = vars(request)["worker"] = joining.worker_for(project, user_of(request))
         return view(request, worker, **arguments)
 

@@ -6,13 +6,16 @@ from functools import cache
 import nh3
 from django import template
 from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 from annoplatform.plots import statements
+from tasks.accounts.visibility import rank_in
 from tasks.models import Project
 from tasks.pay import money as amounts
-from tasks.web import navigation
+from tasks.web import navigation, roles
+from tasks.web.access import user_of
 
 register = template.Library()
 
@@ -57,7 +60,10 @@ def share(probability: float | None) -> str:
 @register.simple_tag(takes_context=True)
 def project_sections(context: template.RequestContext, project: Project) -> list[dict[str, object]]:
     """The project's tabs, each with its pages. The page whose path fits best is the current one."""
-    sections = {title: _links(pages, project) for title, pages in navigation.PROJECT.items()}
+    permitted = _permitted(context, project)
+    sections = {
+        title: _links(pages, project, permitted) for title, pages in navigation.PROJECT.items()
+    }
     urls = [url for links in sections.values() for url in links.values()]
     here = max((url for url in urls if context.request.path.startswith(url)), key=len, default="")
     return [
@@ -79,9 +85,26 @@ def admin_sections(context: template.RequestContext) -> list[dict[str, object]]:
     return [{"title": t, "url": url, "current": here.startswith(url)} for t, url in urls.items()]
 
 
-def _links(pages: dict[str, str], project: Project) -> dict[str, str]:
+def _links(pages: dict[str, str], project: Project, permitted: roles.Permitted) -> dict[str, str]:
     return {
         title: reverse(name, args=[project.pk])
         for title, name in pages.items()
-        if navigation.has_page(project, name)
+        if navigation.has_page(project, name) and name in permitted
     }
+
+
+def _permitted(context: template.RequestContext, project: Project) -> roles.Permitted:
+    known = vars(context.request)
+    if known.get("project") == project:
+        return known["permitted"]
+    return roles.Permitted(rank_in(project, user_of(context.request)))
+
+
+@register.simple_block_tag(takes_context=True)  # type: ignore[attr-defined,untyped-decorator]
+def link(
+    context: template.RequestContext, content: str, route: str, project: Project, *more: object
+) -> str:
+    """`{% link "worker" project worker.pk %}…{% endlink %}`: plain words if the page is closed."""
+    if route not in _permitted(context, project):
+        return content
+    return format_html('<a href="{}">{}</a>', reverse(route, args=[project.pk, *more]), content)

@@ -5,9 +5,10 @@ from typing import Any, cast
 from rest_framework.request import Request
 
 from tasks.accounts import idempotency
-from tasks.accounts.visibility import managed_projects
+from tasks.accounts.visibility import Rank
 from tasks.errors import NotAllowed
 from tasks.models import Project, User
+from tasks.web import roles
 from tasks.web.rest.endpoints import EndpointView
 from tasks.web.rest.idempotency import replayable
 
@@ -42,7 +43,10 @@ class RequesterView(SignedInView):
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        if not self.user.is_requester:
+        self.check_caller(request)
+
+    def check_caller(self, request: Request) -> None:
+        if not roles.counts_as_requester(request, self.user):
             raise NotAllowed("Only requesters may do this.")
 
 
@@ -57,15 +61,16 @@ class AdminView(SignedInView):
 
 
 class OwnerView(RequesterView):
-    """For routes under `projects/<project_id>/`. Another's project is not found."""
+    """For routes under `projects/<project_id>/`. `roles` says who of the team may call each."""
 
     rule = "owner"
     read_by_view = ("project_id",)
     project: Project
+    rank: Rank
 
-    def check_permissions(self, request: Request) -> None:
-        super().check_permissions(request)
-        self.project = managed_projects(self.user).get(pk=self.kwargs["project_id"])
+    def check_caller(self, request: Request) -> None:
+        self.project, self.rank = roles.find_project(self.user, self.kwargs["project_id"])
+        roles.check(request, self.rank)
 
 
 class WorkerView(SignedInView):

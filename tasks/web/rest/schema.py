@@ -1,21 +1,23 @@
 """What the OpenAPI document says of every route, so that no view need repeat it."""
 
 import inspect
+import re
 from typing import Any
 
+from django.urls import resolve
 from drf_spectacular import openapi
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
 from rest_framework import serializers
 
 from tasks.accounts import idempotency
+from tasks.web import roles
 from tasks.web.rest.paging import PageSerializer
 
 _CALLERS = {
     "signed-in": "For any account.",
     "worker": "For the project's workers.",
     "requester": "For requesters.",
-    "owner": "For the project's owner, and admins.",
     "admin": "For admins.",
 }
 _KEY = OpenApiParameter(
@@ -55,7 +57,13 @@ class AutoSchema(openapi.AutoSchema):
         return self._paragraphs()[0]
 
     def get_description(self) -> str:  # type: ignore[override]
-        return "\n\n".join([*self._paragraphs()[1:], _CALLERS[self.view.rule]])
+        return "\n\n".join([*self._paragraphs()[1:], self._callers()])
+
+    def _callers(self) -> str:
+        if self.view.rule != "owner":
+            return _CALLERS[self.view.rule]
+        route = resolve(re.sub(r"\{\w+\}", "1", self.path)).view_name
+        return f"For the project's {roles.WHO[roles.least_rank(route, self.method)]}, and admins."
 
     def get_tags(self) -> list[str]:
         return [type(self.view).__module__.split(".")[1]]  # the feature
