@@ -12,16 +12,19 @@ from annoplatform.kinds.base import (
     json_cell,
     to_cell,
 )
-from annoplatform.kinds.boxes import YesNoKind, yes_no
+from annoplatform.kinds.boxes import yes_no
 from annoplatform.kinds.choice import match_choice, not_a_choice
+from annoplatform.kinds.class_map import ClassMap
 from annoplatform.kinds.exports import Results
+from annoplatform.kinds.listed import PassesKind
 from annoplatform.kinds.settings import Setting
 
 
-class Checklist(YesNoKind):
+class Checklist(PassesKind):
     name = "checklist"
     unit_name = "box"
     ticked = True
+    list_nouns = ("box", "boxes")
     title = "Checklist"
     summary = "Tick all that apply. Each box is scored as a yes or a no."
     settings = (
@@ -70,6 +73,13 @@ class Checklist(YesNoKind):
 
     def form(self, value: Any, labels: UnitLabels, row: Row) -> dict[str, str]:
         return {"label": "|".join(value)}
+
+    def moved_value(self, value: Any, change: ClassMap) -> list[str]:
+        ticked = {change.moves.get(box) for box in value}
+        return [box for box in change.after if box in ticked]
+
+    def moved_consensus(self, text: str, change: ClassMap) -> str:
+        return to_cell(self.moved_value(json_cell(text), change))
 
     def _ticked(self, labels: UnitLabels) -> list[str]:
         return [box for box, label in zip(self.boxes, labels, strict=True) if label == "yes"]

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from annoplatform.errors import InputError
-from annoplatform.kinds.base import MEDIA_SETTINGS, Kind, Row, bad_answer
+from annoplatform.kinds.base import MEDIA_SETTINGS, Row, bad_answer
+from annoplatform.kinds.class_map import ClassMap
 from annoplatform.kinds.exports import Results
+from annoplatform.kinds.listed import POSITIVE, ClassesKind, moved_class
 from annoplatform.kinds.settings import Setting
 
-_AFFIRMATIVE = ("1", "yes", "true")
 
-
-class Choice(Kind):
+class Choice(ClassesKind):
     name = "choice"
     title = "Choice"
     takes_one_class = True
@@ -24,6 +24,7 @@ class Choice(Kind):
             "flag",
             help="As in bad, fair, good. A near miss then counts for more than a far one.",
         ),
+        POSITIVE,
         *MEDIA_SETTINGS,
     )
 
@@ -38,14 +39,11 @@ class Choice(Kind):
     def check_settings(self) -> None:
         if len(self.classes) < 2:
             raise InputError("Give at least two choices.", field="choices")
+        self.check_positive()
 
     @property
     def classes(self) -> tuple[str, ...]:
         return tuple(self.config["choices"])
-
-    @property
-    def positive(self) -> str | None:
-        return affirmative(self.classes)
 
     @property
     def model(self) -> str:
@@ -63,12 +61,11 @@ class Choice(Kind):
     def dataset_types(self) -> dict[str, Sequence[str]]:
         return {"classes": self.classes}
 
+    def moved_value(self, value: Any, change: ClassMap) -> str:
+        return moved_class(value, change)
 
-def affirmative(choices: Sequence[str]) -> str | None:
-    """Of two choices, the one that means yes, if there is one."""
-    if len(choices) != 2:
-        return None
-    return next((name for name in choices if name.lower() in _AFFIRMATIVE), None)
+    def moved_consensus(self, text: str, change: ClassMap) -> str:
+        return moved_class(text, change)
 
 
 def match_choice(text: str, choices: Sequence[str]) -> str:

@@ -8,15 +8,18 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from annoplatform.errors import InputError
-from annoplatform.kinds.base import Row, UnitLabels, bad_answer, to_cell
-from annoplatform.kinds.choice import affirmative, match_choice
+from annoplatform.kinds.base import Row, UnitLabels, bad_answer, json_cell, to_cell
+from annoplatform.kinds.choice import match_choice
+from annoplatform.kinds.class_map import ClassMap
 from annoplatform.kinds.fields import FieldsKind, clean_text, read_fields, text_label
+from annoplatform.kinds.listed import POSITIVE, ClassesKind, moved_class
 from annoplatform.kinds.mturk_template import as_page, fill, placeholders, required_columns
 from annoplatform.kinds.roles import FramedKind
 from annoplatform.kinds.settings import Setting, as_number
 from annoplatform.texts import same_text
 
 MAX_FIELDS = 5000
+_ARROW = " -> "
 COMMON_HOSTS = (
     "ajax.googleapis.com",
     "cdn.jsdelivr.net",
@@ -33,7 +36,7 @@ COMMON_HOSTS = (
 _HOST = re.compile(r"(?:\*\.)?[a-z0-9-]+(?:\.[a-z0-9-]+)+(?::\d{1,5})?", re.I | re.A)
 
 
-class Html(FramedKind, FieldsKind):
+class Html(FramedKind, FieldsKind, ClassesKind):
     name = "html"
     title = "MTurk template"
     summary = "Run an HTML template from Mechanical Turk, with its input file, in a sandbox."
@@ -60,6 +63,14 @@ class Html(FramedKind, FieldsKind):
             "lines",
             help="One a line. Leave empty to score them as free text or numbers.",
         ),
+        Setting(
+            "aliases",
+            "Values that are stored under another name",
+            "lines",
+            help=f"One a line, as “sent{_ARROW}stored”. Renaming a class adds its line, since the "
+            "template still sends the old name. Take the line out once it no longer does.",
+        ),
+        POSITIVE,
         Setting("numeric", "The scored fields are numbers", "flag"),
         Setting(
             "html_columns",
@@ -92,6 +103,11 @@ class Html(FramedKind, FieldsKind):
             )
         if len(self.config["choices"]) == 1:
             raise InputError("Give at least two values, or none.", field="choices")
+        self.check_positive()
+        for sent, stored in self.aliases.items():
+            if stored not in self.listed:
+                message = f"Write “{sent}{_ARROW}”, and then one of the values that can be scored."
+                raise InputError(message, field="aliases")
         for host in self.config["hosts"]:
             if not _HOST.fullmatch(host):
                 message = f"“{host}” is not a host name, such as cdn.example.org."
@@ -106,8 +122,9 @@ class Html(FramedKind, FieldsKind):
         return tuple(self.config["choices"]) or None
 
     @property
-    def positive(self) -> str | None:
-        return affirmative(self.classes or ())
+    def aliases(self) -> dict[str, str]:
+        pairs = (line.partition(_ARROW) for line in self.config["aliases"])
+        return {sent.strip(): stored.strip() for sent, _, stored in pairs}
 
     @property
     def model(self) -> str | None:
@@ -164,6 +181,27 @@ class Html(FramedKind, FieldsKind):
 
     def form(self, value: Any, labels: UnitLabels, row: Row) -> dict[str, str]:
         return dict(value)
+
+    def sent_answer(self, value: Any, row: Row) -> dict[str, str]:
+        return self._with_names(self.clean_answer(value, row), self.aliases)
+
+    def moved_config(self, change: ClassMap) -> dict[str, Any]:
+        sent = {name: name for name in change.before} | self.aliases
+        stored = {name: change.moves.get(old, name) for name, old in sent.items()}
+        lines = [f"{name}{_ARROW}{new}" for name, new in stored.items() if name != new]
+        return super().moved_config(change) | {"aliases": lines}
+
+    def moved_value(self, value: Any, change: ClassMap) -> dict[str, str]:
+        return self._with_names(value, {old: moved_class(old, change) for old in change.before})
+
+    def moved_consensus(self, text: str, change: ClassMap) -> str:
+        if len(self.fields) == 1:
+            return moved_class(text, change)
+        return to_cell({k: v for k, v in self.moved_value(json_cell(text), change).items() if v})
+
+    def _with_names(self, value: dict[str, str], names: Mapping[str, str]) -> dict[str, str]:
+        scored = {field: value[field].strip() for field in self.scored if field in value}
+        return value | {field: names[given] for field, given in scored.items() if given in names}
 
     def _label(self, given: str | None) -> str | None:
         if given is None:

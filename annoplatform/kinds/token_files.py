@@ -13,6 +13,7 @@ class Tagged(NamedTuple):
     tags: list[str]
     spans: list[dict[str, Any]]
     ambiguous: bool
+    not_asked: list[str]  # types, of which its tags say nothing
 
 
 def spans(items: Iterable[Tagged], run: int | None) -> Sheet:
@@ -30,5 +31,8 @@ def conll(items: Iterable[Tagged]) -> Iterator[bytes]:
 
 
 def dataset(items: Iterable[Tagged], run: int | None) -> Sheet:
-    rows = ([each.item, each.words, each.tags, each.ambiguous, run] for each in items)
-    return Sheet(["item", "tokens", "ner_tags", "ambiguous", "run"], rows)
+    rows = (
+        [each.item, each.words, each.tags, each.ambiguous, run, "|".join(each.not_asked)]
+        for each in items
+    )
+    return Sheet(["item", "tokens", "ner_tags", "ambiguous", "run", "not_asked"], rows)

@@ -27,9 +27,11 @@ from annoplatform.kinds.base import (
     json_cell,
     to_cell,
 )
-from annoplatform.kinds.boxes import YesNoKind, yes_no
+from annoplatform.kinds.boxes import yes_no
 from annoplatform.kinds.choice import match_choice
+from annoplatform.kinds.class_map import ClassMap
 from annoplatform.kinds.exports import OwnExport, Results, ScoredItem, Sheet
+from annoplatform.kinds.listed import PassesKind
 from annoplatform.kinds.settings import Setting
 from annoplatform.kinds.tokeniser import Token, Tokenised, direction_marks, tokenise
 
@@ -37,7 +39,7 @@ MAX_TOKENS = 5000
 Ticks = dict[str, list[int]]
 
 
-class Tokens(YesNoKind):
+class Tokens(PassesKind):
     name = "tokens"
     unit_name = "token"
     title = "Tokens"
@@ -46,6 +48,7 @@ class Tokens(YesNoKind):
     items_per_hit = 5
     ticked = always_by_unit = True
     title_column = "token"
+    list_setting, list_nouns = "types", ("entity type", "entity types")
     answer_columns = ("text",)  # offsets mean nothing without it
     content = ("text_column", "text")
     settings = (
@@ -242,11 +245,27 @@ class Tokens(YesNoKind):
     def dataset_types(self) -> dict[str, Sequence[str]]:
         return {"classes": ["O", *(f"{prefix}-{name}" for name in self.types for prefix in "BI")]}
 
+    def moved_value(self, value: Any, change: ClassMap) -> Ticks:
+        """A type that the worker was not asked about is left out."""
+        held = ((name, [change.before[at] for at in ats]) for name, ats in change.sources.items())
+        return {
+            name: sorted({position for old in olds for position in value.get(old, ())})
+            for name, olds in held
+            if any(old in value for old in olds)
+        }
+
+    def moved_consensus(self, text: str, change: ClassMap) -> str:
+        kept = (span for span in json_cell(text) if span["type"] in change.moves)
+        return to_cell([span | {"type": change.moves[span["type"]]} for span in kept])
+
     def _tagged(self, item: ScoredItem) -> token_files.Tagged:
         tokens, found = self.tokenise(item.row).tokens, self.spans(item.row, item.estimates)
         spans = (Span(span["start"], span["end"], span["type"]) for span in found)
         words, tags = [token.text for token in tokens], tags_from_spans(spans, _offsets(tokens))
-        return token_files.Tagged(item.name, words, tags, found, item.ruling == "ambiguous")
+        unasked = self.not_asked([estimate.label for estimate in item.estimates])
+        return token_files.Tagged(
+            item.name, words, tags, found, item.ruling == "ambiguous", unasked
+        )
 
     def _winner(self, passes: Sequence[UnitEstimate]) -> tuple[float, str]:
         claims = [

@@ -1,5 +1,6 @@
 from tasks.models.bulk_changes import BulkChange
 from tasks.models.certificates import Certificate, DrawnItem, FrozenLabels
+from tasks.models.classes import ClassChange
 from tasks.models.corpus import Analysis, InstructionVersion
 from tasks.models.files import PosteriorDraws, Upload, UploadChunk
 from tasks.models.items import Item

@@ -70,6 +70,8 @@ class Item(models.Model):
     unresolved = models.BooleanField(default=False, db_default=False)  # even by the most labels
     training = models.BooleanField(default=False, db_default=False)  # its gold has been shown
 
+    # The project's, if a change of classes came to this item ahead of its turn.
+    class_version = models.PositiveIntegerField(default=0, db_default=0)
     revision = models.PositiveIntegerField(default=0)  # rises whenever its evidence changes
     stale = models.BooleanField(default=False)  # its score has yet to see that change
 

@@ -175,6 +175,8 @@ class Worker(models.Model):
     n_labels = models.PositiveBigIntegerField(default=0)
     # No item up to this position is left for this worker, so a claim need not look at them again.
     cursor = models.BigIntegerField(default=0)
+    # Set with the project's, so that whoever waited for this row can tell that that has changed.
+    class_version = models.PositiveIntegerField(default=0, db_default=0)
     joined_at = models.DateTimeField(default=timezone.now)
     consented_at = models.DateTimeField(null=True, blank=True)
 

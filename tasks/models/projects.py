@@ -81,6 +81,9 @@ class Project(QualitySettings, PaySettings):
     model = models.CharField(max_length=32, default="auto")
     # While a change of quota is reaching the items: the id of the last one that has it.
     quota_changed_up_to = models.BigIntegerField(null=True, blank=True, editable=False)
+    class_version = models.PositiveIntegerField(default=0, db_default=0, editable=False)
+    # While a change of classes is reaching the items: the id of the last one that it has yet to.
+    old_classes_up_to = models.BigIntegerField(default=0, db_default=0, editable=False)
     last_position = models.BigIntegerField(default=0, db_default=0, editable=False)  # of an item
     keep_repeats = models.BooleanField(default=False)
     simulated = models.BooleanField(default=False)

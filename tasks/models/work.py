@@ -71,6 +71,7 @@ class Assignment(HitPay):
     n_answered = models.PositiveSmallIntegerField(default=0)
     reward = models.DecimalField(max_digits=10, decimal_places=4)  # as offered at the claim
     instructions_version = models.PositiveIntegerField()
+    class_version = models.PositiveIntegerField(default=0, db_default=0)  # at the claim
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True, blank=True)  # null: sent ahead, and untouched
     expires_at = models.DateTimeField()
@@ -143,7 +144,9 @@ class Answer(models.Model):
     upload = upload_field()
     # What an uploaded file said of the assignment, by the names of MTurk's columns.
     origin = models.JSONField(null=True, blank=True)
-    repeat = models.PositiveIntegerField(default=0)  # above 0 only among uploaded labels
+    # Above 0 among uploaded labels, and once its item has been offered again for a new class.
+    repeat = models.PositiveIntegerField(default=0)
+    stands_in = models.BooleanField(default=False, db_default=False)  # for a new answer to that
     value = models.JSONField()
     labels = models.JSONField()  # a label or null for each unit
     routed = models.BooleanField(default=False, db_default=False)  # given out because it is hard
@@ -151,6 +154,8 @@ class Answer(models.Model):
     rejected = models.BooleanField(default=False)  # by a person; left out of the scores
     seconds = models.FloatField(null=True, blank=True)
     instructions_version = models.PositiveIntegerField(null=True, blank=True)
+    # Of the classes that its worker saw. `value` and `labels` follow every later change.
+    class_version = models.PositiveIntegerField(default=0, db_default=0)
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = AnswerQuerySet.as_manager()
@@ -159,7 +164,7 @@ class Answer(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["worker", "item", "repeat"], name="one_answer_an_item"),
             models.CheckConstraint(
-                condition=Q(repeat=0) | Q(purpose="uploaded"), name="only_uploads_repeat"
+                condition=Q(repeat=0) | Q(in_quota=False), name="repeats_fill_no_quota"
             ),
         ]
         indexes = [
@@ -177,7 +182,7 @@ class Answer(models.Model):
         counts = Q(rejected=False) & ~Q(worker__in=excluded.values("pk"))
         if not of_withdrawn:
             counts &= Item.is_current("item__")
-        return counts if project.keep_repeats else counts & Q(repeat=0)
+        return counts if project.keep_repeats else counts & (Q(repeat=0) | Q(stands_in=True))
 
 
 class Declined(models.Model):
