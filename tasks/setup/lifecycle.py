@@ -14,7 +14,7 @@ RUNNING = (Project.Status.OPEN, Project.Status.PAUSED)
 
 
 def check_ready(project: Project) -> None:
-    if not project.items.committed().exists():
+    if not project.items.committed().current().exists():
         raise InputError("The project has no items yet. Upload some before you publish it.")
     check_columns(project, project.columns)
     settings.check_gold(project)
