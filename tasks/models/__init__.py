@@ -16,6 +16,7 @@ from tasks.models.pay import (
     Rejection,
 )
 from tasks.models.people import Token, User, Worker
+from tasks.models.pipelines import Delivery, Result, ResultBatch, Webhook
 from tasks.models.projects import Project
 from tasks.models.quality import (
     Appeal,

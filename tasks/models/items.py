@@ -1,10 +1,17 @@
 from typing import Any, Self
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Case, F, Q, Value, When
 
 from tasks.models.files import Stored, UploadedQuerySet, upload_field
 from tasks.models.projects import Project, new_handle
+
+# What an item's `reported` should be. pipelines/publishing.py repeats it as SQL.
+_TO_REPORT = Case(
+    When(state="withdrawn", then=Value("withdrawn")),
+    When(collected__gte=F("wanted"), then=Value("finished")),
+    default=Value("open"),
+)
 
 
 class ItemQuerySet(UploadedQuerySet["Item"]):
@@ -48,6 +55,12 @@ class Item(models.Model):
         ACTIVE = "active"
         WITHDRAWN = "withdrawn"  # see projects/withdrawing.py
 
+    class Reported(models.TextChoices):
+        NEVER = "never"
+        OPEN = "open"
+        FINISHED = "finished"
+        WITHDRAWN = "withdrawn"
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="items", db_index=False)
     name = models.CharField(max_length=500)
     data = models.JSONField()  # column -> text, without the id and the gold
@@ -74,6 +87,8 @@ class Item(models.Model):
     class_version = models.PositiveIntegerField(default=0, db_default=0)
     revision = models.PositiveIntegerField(default=0)  # rises whenever its evidence changes
     stale = models.BooleanField(default=False)  # its score has yet to see that change
+    # What `results/` last said of it. Only publishing sets this, and a copy must not keep it.
+    reported = models.CharField(max_length=16, default=Reported.NEVER, db_default="never")
 
     objects = ItemQuerySet.as_manager()
 
@@ -105,6 +120,11 @@ class Item(models.Model):
                 fields=["project", "handle"], condition=Q(gold__isnull=False), name="gold_items"
             ),
             models.Index(fields=["project"], condition=Q(stale=True), name="stale_items"),
+            models.Index(
+                fields=["project", "reported", "id"],
+                condition=~Q(state="pending") & ~Q(reported=_TO_REPORT),
+                name="unreported_items",
+            ),
             models.Index(
                 fields=["project", "name"], condition=Q(state="withdrawn"), name="withdrawn_items"
             ),

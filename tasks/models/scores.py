@@ -77,6 +77,9 @@ class ItemScore(models.Model):
     revision = models.PositiveIntegerField()  # the item's, when its labels were read
     fingerprint = models.BigIntegerField()  # tells a refit which rows need no rewriting
     ruled = models.BooleanField(default=False, db_default=False)  # a ruling has fixed its label
+    # What `results/` last said. Only publishing sets these.
+    reported_label = models.TextField(default="", db_default="")
+    reported_confidence = models.FloatField(default=-1, db_default=-1)
 
     objects = OfItemQuerySet["ItemScore"].as_manager()
 
@@ -87,6 +90,12 @@ class ItemScore(models.Model):
                 fields=["project", "difficulty", "item"],
                 condition=models.Q(difficulty__isnull=False),
                 name="scores_by_difficulty",
+            ),
+            models.Index(
+                fields=["project", "reported_confidence", "item"],
+                condition=~models.Q(reported_confidence=models.F("confidence"))
+                | ~models.Q(reported_label=models.F("label")),
+                name="unreported_scores",
             ),
         ]
 
