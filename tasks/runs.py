@@ -19,6 +19,7 @@ from tasks.db import leases, locks, turns
 from tasks.models import Project, Run, ScoreState
 from tasks.pay import approving
 from tasks.quality import allocation, judging, warning
+from tasks.revising import corrections
 from tasks.scoring import evidence, storing, summary
 from tasks.scoring.evidence import Evidence
 
@@ -160,8 +161,9 @@ def _failed(state: ScoreState, speed: str, failure: turns.Failure) -> None:
 def _run(state: ScoreState, speed: str, held: leases.Held) -> None:
     """Fit outside any transaction, then publish the run and all that follows from it in one."""
     started, project = time.monotonic(), state.project
+    corrections.count_those_freed(project)
     found = evidence.load(project)
-    result = _fit(project, found, state, sample=speed == GIBBS)
+    result = _fit(project, found, state.parameters, sample=speed == GIBBS)
     digest = {} if result is None else summary.summarise(project, found, result)
     refit = speed == REFIT
     scores = summary.worker_scores(project, result, digest["warnings"]) if refit and result else []
@@ -171,7 +173,7 @@ def _run(state: ScoreState, speed: str, held: leases.Held) -> None:
         allocation.reallocate(project, found, result)
     elif refit:
         storing.drop_unscored(found, project.item_scores.values_list("pk", flat=True))
-    verdicts = judging.prepare(project, result) if refit else None
+    verdicts = judging.prepare(project, result, _uncorrected_shares(project)) if refit else None
     eligibility.refresh_cap(project)
 
     with locks.transaction():
@@ -205,7 +207,18 @@ def _run(state: ScoreState, speed: str, held: leases.Held) -> None:
     )
 
 
-def _fit(project: Project, found: Evidence, state: ScoreState, *, sample: bool) -> Fit | None:
+def _uncorrected_shares(project: Project) -> dict[int, float] | None:
+    """A correction earns nothing, so bonuses follow a fit of the answers as first given."""
+    if not project.revisions.exists():
+        return None
+    if not (project.bonus or project.assignments.filter(bonus_offered__gt=0).exists()):
+        return None
+    found = evidence.load(project, uncorrected=True)
+    return judging.bonus_shares(project, _fit(project, found, None, sample=False))
+
+
+def _fit(project: Project, found: Evidence, start: Any, *, sample: bool) -> Fit | None:
+    """`start` is the packed parameters of an earlier fit, or None."""
     if found.labels is None or found.model is None:
         return None
     return fit(
@@ -213,7 +226,7 @@ def _fit(project: Project, found: Evidence, state: ScoreState, *, sample: bool) 
         found.model,
         gold=found.gold,
         **evidence.roles(project, found.model),
-        warm_start=Parameters.from_bytes(bytes(state.parameters)) if state.parameters else None,
+        warm_start=Parameters.from_bytes(bytes(start)) if start else None,
         sample=sample,
         unaskable=evidence.unaskable(project, found.labels),
         item_data=found.item_data,

@@ -11,7 +11,17 @@ _FEATURES = [
     import_module(f"tasks.{name}.urls")
     for name in (
         *("work", "accounts", "admission", "corpus", "dashboards", "exports", "imports"),
-        *("operation", "pay", "projects", "quality", "review", "scoring", "setup", "web"),
+        *(
+            "operation",
+            "pay",
+            "projects",
+            "quality",
+            "review",
+            "revising",
+            "scoring",
+            "setup",
+            "web",
+        ),
     )
 ]
 _API = [route for urls in _FEATURES for route in getattr(urls, "api_routes", ())]

@@ -6,6 +6,7 @@
 
 const SAVE_DELAY = 400;
 const RETRY_DELAY = 3000;
+const MOST_SECONDS = 604800; // that the server takes for an item; without a time limit, more can pass
 const WINDOW = Math.random().toString(36).slice(2, 8);
 
 // Private windows may refuse storage; the server's drafts still work there.
@@ -26,10 +27,10 @@ export const device = {
 };
 
 // Resolves to {ok, status, data}. `passing` marks a failure that trying again may cure.
-export async function request(url, body) {
+export async function request(url, body, method = "POST") {
   const token = document.cookie.match(/\bcsrftoken=([^;]+)/)?.[1] ?? "";
   const headers = { "Content-Type": "application/json", "X-CSRFToken": token };
-  const post = body && { method: "POST", headers, body: JSON.stringify(body) };
+  const post = body && { method, headers, body: JSON.stringify(body) };
   // A small save can outlive its page.
   if (post && document.hidden) post.keepalive = post.body.length < 16000;
   try {
@@ -43,6 +44,13 @@ export async function request(url, body) {
   } catch {
     return { ok: false, status: 0, data: {}, passing: true };
   }
+}
+
+export function explain({ status, data, passing }) {
+  if (passing) return "There is no connection. Please try again.";
+  // Another's HIT is not found, which is what comes of signing in as someone else.
+  if (status === 401 || status === 404) return "You are signed out. Open your link or sign in again, in this browser.";
+  return data.error?.message ?? "Please reload the page.";
 }
 
 export async function insist(url, body, onWait) {
@@ -102,7 +110,7 @@ export class Practice {
   differs(item, draft) { return !same(content(this.draft(item)), content(draft)); }
 
   put(item, draft) {
-    const seconds = Math.round(this.seconds[item.id] * 100) / 100;
+    const seconds = Math.min(Math.round(this.seconds[item.id] * 100) / 100, MOST_SECONDS);
     const version = { ...this.draft(item)?.version };
     version[WINDOW] = this.edits = (this.edits ?? 0) + 1;
     this.drafts[item.id] = { ...content(draft), item: item.id, seconds, version, unsaved: true };
@@ -126,7 +134,7 @@ export class Practice {
 export class Hit extends Practice {
   constructor(assignment, page, { onChange, onEnd, initial }) {
     super(assignment);
-    Object.assign(this, { id: assignment.id, limit: page.time_limit, begun: false, changes: 0, initial });
+    Object.assign(this, { id: assignment.id, limit: page.time_limit ?? Infinity, begun: false, changes: 0, initial });
     this.key = `${page.storage}:${this.id}`;
     this.url = `${page.api}assignments/${this.id}/`;
     this.hear(assignment);
@@ -183,7 +191,7 @@ export class Hit extends Practice {
     Object.assign(this, { status, expiry: Date.parse(expiry) });
     this.queued = this.follow()?.submitting;
     if (begun) [this.begun, this.beginning] = [true, false];
-    if (!this.beginning || status !== "open") this.deadline = Date.now() + left * 1000;
+    if (!this.beginning || status !== "open") this.deadline = Date.now() + (left ?? Infinity) * 1000;
     const changed = this.merge(drafts);
     // What the time-out stored and paid can be changed, but not taken back.
     this.paid = status === "expired" ? drafts.map((draft) => draft.item) : [];
@@ -298,4 +306,41 @@ export function el(tag, attributes = {}, ...children) {
   }
   node.append(...children.flat().filter((child) => child != null && child !== false));
   return node;
+}
+
+// The half of a widget's `ui` that is the same in a HIT and in a correction.
+export function parts(page) {
+  const $ = (id) => document.getElementById(id);
+  const hotKey = (position) => "1234567890abcdefghjklmnopqrtuvwxy"[position]; // the page has i, s and z
+
+  function mediaUrl(item, column) {
+    const text = (item.data[column] ?? item.view.content).trim();
+    if (/^https?:\/\//i.test(text)) return text;
+    return `${page.url}items/${item.id}/media/?column=${encodeURIComponent(column)}`;
+  }
+
+  function cell(item, column) {
+    const medium = item.view.media?.[column];
+    if (!medium) return item.data[column];
+    const onerror = ({ target }) => target.replaceWith(`Could not load ${item.data[column] ?? column}`);
+    const shared = { src: mediaUrl(item, column), onerror };
+    if (medium === "image") return el("img", { ...shared, alt: column, draggable: "false" });
+    return el("audio", { ...shared, controls: "", "aria-label": column });
+  }
+
+  // The item's displayed columns, but for the one that the widget shows in its own way.
+  function columns(item) {
+    const names = page.columns.filter((name) => name !== item.view.column && item.data[name]);
+    const pair = (name) => [el("dt", {}, name), el("dd", { dir: "auto" }, cell(item, name))];
+    return names.length ? el("dl", { class: "columns" }, names.flatMap(pair)) : "";
+  }
+
+  return {
+    el, cell, columns, mediaUrl, hotKey, request, insist, page, config: page.config,
+    GLANCE: 350, // ms: a press repeated sooner than this was not meant for the new screen
+    stage: $("stage"),
+    dock: $("dock"),
+    hint: (position) => hotKey(position) && el("kbd", { "aria-hidden": true }, hotKey(position)),
+    say(text = "") { $("problem").textContent = text; },
+  };
 }

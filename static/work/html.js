@@ -35,7 +35,7 @@ export default function (ui) {
       setTimeout(() => { mine.style.pointerEvents = ""; }, ui.GLANCE);
       [frame, shown] = [mine, item];
       ui.stage.replaceChildren();
-      const reply = await ui.insist(`${ui.page.url}items/${item.id}/frame/`);
+      const reply = await ui.insist(`${ui.page.url}items/${item.id}/frame/${ui.page.answer ? "?correcting" : ""}`);
       if (!reply.ok) return ui.say("This task could not be loaded. Please reload the page.");
       mine.src = reply.data.url;
       if (mine === frame) ui.stage.replaceChildren(mine);

@@ -3,11 +3,11 @@
 
 import { count, device, el, insist, isAnswer, same } from "./hit.js";
 
-const ENDINGS = {
-  submitted: "That HIT was submitted in another window.",
-  returned: "You returned that HIT.",
-  expired: "That HIT ran out of time.",
-};
+const endings = ({ hit, time_limit: limit }) => ({
+  submitted: `That ${hit} was submitted in another window.`,
+  returned: `You returned that ${hit}.`,
+  expired: limit ? `That ${hit} ran out of time.` : `The requester took that ${hit} back.`,
+});
 
 function keep(key, copy) {
   const { [key]: _, ...others } = history.state ?? {};
@@ -37,14 +37,14 @@ async function grade(page, { drafts }, shown) {
 }
 
 // Resolves to the copy's note, or to nothing if it is too early to tell.
-async function handIn({ api }, { id, drafts, aside = {}, submitting }) {
-  const url = `${api}assignments/${id}/`;
+async function handIn(page, { id, drafts, aside = {}, submitting }) {
+  const url = `${page.api}assignments/${id}/`;
   const all = Object.values(drafts).map((draft) => ({ version: {}, ...draft }));
   if (submitting && (await insist(`${url}submit/`, { answers: all })).ok) {
-    return { text: "The HIT that was waiting for a connection has been submitted.", added: 1 };
+    return { text: `The ${page.hit} that was waiting for a connection has been submitted.`, added: 1 };
   }
   const { ok, status, data } = await insist(`${url}leftovers/`, { answers: all.filter((d) => d.unsaved) });
-  if (status === 400 || status === 404) return { text: "An earlier HIT could not be handed in.", lost: true };
+  if (status === 400 || status === 404) return { text: `An earlier ${page.hit} could not be handed in.`, lost: true };
   if (!ok || data.status === "open") return;
   const { kept, added, missed } = data;
   const unfinished = data.status === "expired" &&
@@ -52,8 +52,8 @@ async function handIn({ api }, { id, drafts, aside = {}, submitting }) {
   const unsettled = Object.keys(aside).length;
   const were = (n, noun) => `${count(n, noun)} ${n === 1 ? "was" : "were"}`;
   const text = [
-    all.length || data.status !== "expired" ? ENDINGS[data.status] : "That HIT lapsed while you were away.",
-    kept && `${were(kept, "answer")} kept and will be paid.`,
+    all.length || data.status !== "expired" ? endings(page)[data.status] : `That ${page.hit} lapsed while you were away.`,
+    kept && `${were(kept, "answer")} kept${page.no_money ? " and will be paid" : ""}.`,
     missed && `${were(missed, "answer")} sent too late to count.`,
     unfinished && `${were(unfinished, "item")} unfinished, and not kept.`,
     unsettled && `${were(unsettled, "item")} changed in another window first.`,

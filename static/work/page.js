@@ -13,13 +13,13 @@
 //   ownButton           it has a button that submits the answer, in place of Next
 
 import {
-  Hit, Practice, count, device, el, insist, isAnswer, isComposing, keyOf, request, same, sendLeftovers,
+  Hit, Practice, count, device, explain, isAnswer, isComposing, keyOf, parts, request, same, sendLeftovers,
 } from "./hit.js";
 
 const $ = (id) => document.getElementById(id);
 const page = JSON.parse($("page").textContent);
-const HOT_KEYS = "1234567890abcdefghjklmnopqrtuvwxy"; // not i, s or z: the page has those
-const GLANCE = 350; // ms: a press repeated sooner than this was not meant for the new screen
+const shared = parts(page);
+const { el, say, mediaUrl, GLANCE } = shared;
 let hit, widget, index, undos, mode, seenAll, doubted, shownAt, lastTap, lastKey;
 
 const current = () => hit.items[index];
@@ -32,37 +32,8 @@ const numbers = (items) => items.map((item) => hit.items.indexOf(item) + 1).join
 const prefers = (name) =>
   device.get(name) ?? (name === "shortcuts" || hit.items.length === 1);
 const atBottom = () => ui.stage.scrollHeight - ui.stage.scrollTop - ui.stage.clientHeight < 44;
-const say = (text = "") => { $("problem").textContent = text; };
+const ifPaid = (text, otherwise = "") => (page.no_money ? text : otherwise);
 const notice = ({ level, text }) => el("p", { class: `notice ${level}`, dir: "auto" }, text);
-
-function explain({ status, data, passing }) {
-  if (passing) return "There is no connection. Please try again.";
-  // Another's HIT is not found, which is what comes of signing in as someone else.
-  if (status === 401 || status === 404) return "You are signed out. Open your link or sign in again, in this browser.";
-  return data.error?.message ?? "Please reload the page.";
-}
-
-function mediaUrl(item, column) {
-  const cell = (item.data[column] ?? item.view.content).trim();
-  if (/^https?:\/\//i.test(cell)) return cell;
-  return `${page.url}items/${item.id}/media/?column=${encodeURIComponent(column)}`;
-}
-
-function cell(item, column) {
-  const medium = item.view.media?.[column];
-  if (!medium) return item.data[column];
-  const onerror = ({ target }) => target.replaceWith(`Could not load ${item.data[column] ?? column}`);
-  const shared = { src: mediaUrl(item, column), onerror };
-  if (medium === "image") return el("img", { ...shared, alt: column, draggable: "false" });
-  return el("audio", { ...shared, controls: "", "aria-label": column });
-}
-
-// The item's displayed columns, but for the one that the widget shows in its own way.
-function columns(item) {
-  const names = page.columns.filter((name) => name !== item.view.column && item.data[name]);
-  const pair = (name) => [el("dt", {}, name), el("dd", { dir: "auto" }, cell(item, name))];
-  return names.length ? el("dl", { class: "columns" }, names.flatMap(pair)) : "";
-}
 
 // Text fields have an undo of their own for what is `typed`, which ours must not overrule.
 function put(item, draft, typed = widget.typed && !draft.skipped) {
@@ -91,11 +62,7 @@ function graded(item, value) {
 }
 
 const ui = {
-  el, cell, columns, answerTo, isSkipped, request, insist, say, page, GLANCE, config: page.config,
-  stage: $("stage"),
-  dock: $("dock"),
-  hotKey: (position) => HOT_KEYS[position],
-  hint: (position) => HOT_KEYS[position] && el("kbd", { "aria-hidden": true }, HOT_KEYS[position]),
+  ...shared, answerTo, isSkipped,
   isLive: () => mode === "work",
   touch: () => hit.begin(),
   point(item) {
@@ -143,12 +110,13 @@ function saveState() {
 function trouble() {
   const { failure, submitting, onDevice } = hit;
   if (!failure || (failure.passing && !submitting)) return "";
-  if (failure.passing) return "There is no connection. Keep this page open, and it will submit the HIT as soon as there is one.";
+  if (failure.passing) return `There is no connection. Keep this page open, and it will submit the ${page.hit} as soon as there is one.`;
   return `${explain(failure)} For now, new answers are kept only ${onDevice === false ? "in this tab" : "on this device"}.`;
 }
 
 // What so many of the HIT's items pay, written as the server writes money.
 function pay(items) {
+  if (!page.no_money) return;
   const [zero, decimals = ""] = page.no_money.match(/0(?:\.(0+))?/);
   const digits = { minimumFractionDigits: decimals.length, maximumFractionDigits: 4 };
   return page.no_money.replace(zero, (hit.reward * items / hit.items.length).toLocaleString("en", digits));
@@ -160,10 +128,11 @@ function returnTerms() {
   const kept = hit.items.filter((item) => isAnswer(hit.draft(item)) || hit.paid.includes(item.id));
   const skipped = hit.items.filter(isSkipped);
   const dropped = unfinished().filter((item) => !kept.includes(item));
+  const lost = ifPaid("neither kept nor paid", "not kept");
   return [
-    `${kept.length} of ${count(total, "item")} will be kept, and paid ${pay(kept.length)}.`,
-    dropped.length && `Unfinished, so neither kept nor paid: item ${numbers(dropped)}.`,
-    skipped.length && `Skipped, so neither kept nor paid: item ${numbers(skipped)}.`,
+    `${kept.length} of ${count(total, "item")} will be kept${ifPaid(`, and paid ${pay(kept.length)}`)}.`,
+    dropped.length && `Unfinished, so ${lost}: item ${numbers(dropped)}.`,
+    skipped.length && `Skipped, so ${lost}: item ${numbers(skipped)}.`,
     widget.sheet && kept.length + skipped.length < total && "What you left untouched counts only if you submit.",
     kept.length < total && (hit.secondsLeft ? "The rest will not be offered to you again." : ""),
   ].filter(Boolean);
@@ -176,7 +145,7 @@ function drawStrip() {
   const submits = mode === "summary" || (last && !widget.instant && !widget.hasMore?.());
   $("progress").textContent = widget.sheet && total > 1 ? `1 to ${total}` : `${index + 1} of ${total}`;
   Object.assign($("bar"), { max: total, value: done });
-  $("next").textContent = mode === "feedback" ? "Continue" : submits ? "Submit HIT" : "Next";
+  $("next").textContent = mode === "feedback" ? "Continue" : submits ? `Submit ${page.hit}` : "Next";
   $("next").classList.toggle("primary", mode !== "work" || !widget.instant);
   $("skip").textContent = mode === "work" && isSkipped(current()) ? "Unskip" : "Skip";
   $("undo").disabled = !undos.length;
@@ -185,7 +154,7 @@ function drawStrip() {
   if (!hit.id) return;
   if ($("trouble").textContent !== trouble()) $("trouble").textContent = trouble();
   $("saved").textContent = saveState();
-  $("reward").textContent = pay(total - hit.items.filter(isSkipped).length);
+  if (page.no_money) $("reward").textContent = pay(total - hit.items.filter(isSkipped).length);
   if ($("return-dialog").open) $("terms").replaceChildren(...returnTerms().map((text) => el("p", {}, text)));
 }
 
@@ -220,7 +189,7 @@ function show(position) {
   else widget.show(current(), answerTo(current()));
   ui.stage.scrollTop = widget.sheet ? ui.stage.scrollTop : 0;
   doubted = false;
-  say(isSkipped(current()) && !widget.sheet ? "You skipped this item, so it is not paid." : hit.draft(current())?.problem);
+  say(isSkipped(current()) && !widget.sheet ? `You skipped this item${ifPaid(", so it is not paid")}.` : hit.draft(current())?.problem);
   drawStrip();
   if (mode === "work" && focusWasLost()) ui.stage.focus({ preventScroll: true });
   const ahead = hit.items[index + 1];
@@ -320,8 +289,8 @@ function showSummary() {
     const { skipped, value } = hit.draft(item);
     const answer = skipped ? "skipped" : widget.summary?.(value) ?? "answered";
     const text = page.columns.map((name) => item.data[name]).join(" · ").slice(0, 200);
-    const parts = [el("span", { dir: "auto" }, `${i + 1}. ${text}`), el("b", {}, answer)];
-    return el("button", { type: "button", onclick: () => show(i) }, parts);
+    const cells = [el("span", { dir: "auto" }, `${i + 1}. ${text}`), el("b", {}, answer)];
+    return el("button", { type: "button", onclick: () => show(i) }, cells);
   };
   ui.stage.replaceChildren(el("div", { class: "summary" },
     el("h2", { dir: "ltr" }, "Ready to submit. Choose an item to change it."), hit.items.map(row)));
@@ -331,7 +300,7 @@ function showSummary() {
 async function submit() {
   if (page.practice) {
     start(page.sample);
-    return say("That was the whole HIT. This is a preview, so nothing was stored.");
+    return say(`That was the whole ${page.hit}. This is a preview, so nothing was stored.`);
   }
   const { changes } = hit;
   hit.queued = hit.follow()?.submitting;
@@ -357,7 +326,7 @@ async function refresh() {
   const { ok, data } = await request(`${page.url}status/`);
   if (!ok) return;
   if (data.edition !== page.edition) return location.reload();
-  $("earned").textContent = data.earned;
+  if (page.no_money) $("earned").textContent = data.earned;
   $("notices").replaceChildren(...data.notices.map(([level, text]) => notice({ level, text })));
 }
 
@@ -408,12 +377,13 @@ function skip() {
   if (!put(item, { ...hit.draft(item), skipped })) return;
   if (widget.sheet || !skipped) show(index);
   else advance();
-  if (skipped) say(`Item ${numbers([item])} is skipped, and not paid. Undo brings it back.`);
+  if (skipped) say(`Item ${numbers([item])} is skipped${ifPaid(", and not paid")}. Undo brings it back.`);
 }
 
 function tick() {
   if (hit.status === "open" && !hit.secondsLeft) hit.saveIn(0); // it may have been begun elsewhere
-  const left = hit.id && hit.begun ? hit.secondsLeft : page.time_limit;
+  const left = hit.id && hit.begun ? hit.secondsLeft : page.time_limit ?? Infinity;
+  $("time").parentNode.hidden = left === Infinity;
   $("time").textContent = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
   $("time").classList.toggle("danger", left < 60);
   const graceEnds = left ? "" : new Date(hit.expiry + page.grace * 1000).toTimeString().slice(0, 5);
@@ -474,8 +444,8 @@ function help() {
 
 // Opens a dialog, and keeps it open with the reason if what it confirms fails.
 function ask(id, send, then) {
-  if (page.practice || !hit.id) return say("This works once a HIT has been accepted.");
-  if (hit.submitting) return say("This HIT is being submitted.");
+  if (page.practice || !hit.id) return say(`This works once a ${page.hit} has been accepted.`);
+  if (hit.submitting) return say(`This ${page.hit} is being submitted.`);
   const form = $(id).querySelector("form");
   form.onsubmit = async (event) => {
     if (!event.submitter.value) return;
@@ -499,6 +469,15 @@ function report() {
     () => say("Thank you: the requester will see your report. You can skip this item."));
 }
 
+async function note() {
+  const [url, field] = [`${page.api}projects/${page.project}/my-notes/${current().id}/`, $("note-text")];
+  field.value = "";
+  ask("note-dialog", () => request(url, { text: field.value }, "PUT"), () => say("Your note is saved."));
+  if (!$("note-dialog").open) return;
+  const { data } = await request(url);
+  field.value ||= data.text ?? "";
+}
+
 const giveBack = () => ask("return-dialog", () => hit.giveBack(), leave);
 
 widget = (await import(page.widget)).default(ui);
@@ -507,7 +486,7 @@ $("back").hidden = Boolean(widget.sheet);
 $("auto-submit").hidden = !widget.instant;
 ui.stage.closest("main").classList.toggle("short", Boolean(widget.short));
 document.body.classList.toggle("own-button", Boolean(widget.ownButton));
-const buttons = { next, back, undo, skip, accept, report, return: giveBack, instructions: help,
+const buttons = { next, back, undo, skip, accept, report, note, return: giveBack, instructions: help,
   mine: () => settleClash(true), theirs: () => settleClash(false) };
 for (const [id, action] of Object.entries(buttons)) $(id).onclick = () => action();
 ui.stage.onscroll = () => { seenAll ||= atBottom(); };

@@ -12,7 +12,6 @@ _NOT_OPEN = {
     Project.Status.PAUSED.value: "The requester has paused this project. Please come back later.",
     Project.Status.CLOSED.value: "This project has finished.",
 }
-_SUSPENDED = "This project is on hold. What you have earned in it is kept."
 
 
 def refusal(worker: Worker) -> NotAllowed | None:
@@ -28,7 +27,8 @@ def refusal(worker: Worker) -> NotAllowed | None:
     if project.status != Project.Status.OPEN:
         return NotAllowed(_NOT_OPEN[project.status], code=project.status)
     if project.suspended:
-        return NotAllowed(_SUSPENDED, code=Project.Status.PAUSED.value)
+        kept = "" if project.unpaid else " What you have earned in it is kept."
+        return NotAllowed(f"This project is on hold.{kept}", code=Project.Status.PAUSED.value)
     if barred := requirements.restriction(worker):
         return NotAllowed(barred[0], code=barred[1])
     out_of_tries = worker.tests_taken >= project.test_tries

@@ -1,6 +1,7 @@
 """All that the platform holds about one person: to take away, or to erase."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -19,6 +20,7 @@ from tasks.models import (
     Project,
     ProlificSubmission,
     Rejection,
+    Revision,
     User,
     Worker,
 )
@@ -46,6 +48,7 @@ def erase(user: User, *, actor: User | None, forfeit: bool | str = False) -> Non
         forfeiting.forfeit(worker)
         payees.forget(worker)
         worker.appeals.all().delete()
+        worker.notes.all().delete()
         worker.name, worker.user = f"erased-{secrets.token_hex(4)}", None
         worker.save(update_fields=["name", "user"])
         worker.project.analyses.filter(subject=Analysis.Subject.AUDIT, result__isnull=False).update(
@@ -96,8 +99,6 @@ def held_about(user: User) -> dict[str, Any]:
 
 
 def _held_in_project(worker: Worker) -> dict[str, Any]:
-    # By HIT and handle: the order in which answers were stored is no business of the worker's.
-    answers = worker.answers.order_by("assignment", "item__handle")
     return {
         "project": worker.project.name,
         "known_as": worker.name,
@@ -117,11 +118,27 @@ def _held_in_project(worker: Worker) -> dict[str, Any]:
                 "finished_at",
             )
         ),
-        "answers": list(answers.values("assignment", "value", "seconds", "created_at")),
+        "answers": _answers(worker),
+        "notes": list(worker.notes.values("text", "written_at")),
         "problems_reported": list(worker.problem_reports.values("text", "created_at")),
         "appeals": list(worker.appeals.values("text", "created_at", "outcome", "reply")),
         "pay": _pay(worker),
     }
+
+
+def _answers(worker: Worker) -> list[dict[str, Any]]:
+    """Each as it was first given, with any corrections. Which one counts would give gold away."""
+    versions = defaultdict(list)
+    revisions = Revision.objects.filter(answer__worker=worker).order_by("number")
+    for version in revisions.values("answer", "value", "created_at"):
+        versions[version["answer"]].append({key: version[key] for key in ("value", "created_at")})
+    # By HIT and handle: the order in which answers were stored is no business of the worker's.
+    answers = worker.answers.order_by("assignment", "item__handle")
+    held: list[Any] = list(answers.values("pk", "assignment", "value", "seconds", "created_at"))
+    for answer in held:
+        first, *later = versions.get(answer.pop("pk")) or [{}]
+        answer.update(first, corrections=later)
+    return held
 
 
 def _pay(worker: Worker) -> dict[str, Any]:

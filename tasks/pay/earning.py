@@ -26,7 +26,8 @@ def live() -> Q:
 def earn(project: Project, hit: Assignment, newly_answered: int) -> None:
     """Owe the share of a locked HIT's reward that the new answers earn. The caller saves it."""
     if hit.pay_state == State.REJECTED:
-        raise Conflict("This HIT has been rejected. Your earnings page says why.")
+        why = "" if project.unpaid else " Your earnings page says why."
+        raise Conflict(f"This {project.hit_word} has been rejected.{why}")
     if not newly_answered or not (hit.reward or hit.purpose == Assignment.Purpose.WORK):
         return
 

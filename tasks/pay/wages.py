@@ -161,7 +161,7 @@ def _limits(project: Project) -> Case:
     """The most time that one HIT counts for. A long test or practice gets more."""
     submitted = project.assignments.filter(purpose=Purpose.WORK, status=Status.SUBMITTED)
     recent = list(submitted.order_by("-pk").values_list("seconds", flat=True)[:_RECENT_HITS])
-    usual = statistics.median(recent) if recent else project.time_limit_seconds
+    usual = statistics.median(recent) if recent else project.time_limit_seconds or 0
     limit = float(max(_SLOWEST * usual, _NEVER_CUT))
     sizes = {Purpose.TRAINING: project.training_items, Purpose.TEST: project.test_items}
     return Case(

@@ -75,19 +75,19 @@ def earlier_records(project: Project) -> dict[Any, Floats]:
     return worker_priors(records, n_classes) if affordable else {}
 
 
-def prepare(project: Project, result: Fit | None) -> Verdicts:
+def prepare(
+    project: Project, result: Fit | None, bonus_shares: dict[int, float] | None = None
+) -> Verdicts:
+    """`bonus_shares`, by Worker id, take the place of those that follow from `result`."""
     if result is None:
         return Verdicts([], {}, [], [])
     ids = result.labels.workers.tolist()
     by_id = {worker.pk: worker for worker in project.workers.all()}
     workers = [by_id[pk] for pk in ids]
-    judgement = judge_workers(
-        result,
-        routed=_routed(project, result),
-        untested=_untested(project, result),
-        wholes=item_of(result.items),
-    )
-    standings = _standings(project, result, judgement, workers)
+    standings = _standings(project, result, _judge(project, result), workers)
+    if bonus_shares is not None:
+        for standing in standings:
+            standing.information = bonus_shares.get(standing.worker_id, 0)
     asked = set(project.standings.filter(stop_proposed=True).values_list("worker", flat=True))
     heard = set(warning.heard(project.workers.all()).values_list("pk", flat=True))
     rejected = _doubted_and_rejected(project)
@@ -101,6 +101,23 @@ def prepare(project: Project, result: Fit | None) -> Verdicts:
     # A bonus is paid by the thousandth of `information`.
     changed = differences.changed(standings, project.standings.all(), _STORED, ["information"])
     return Verdicts(changed, _with_speeds(project, steps), _earners(project, standings, by_id), ids)
+
+
+def bonus_shares(project: Project, result: Fit | None) -> dict[int, float]:
+    """The share of the quality bonus that a fit gives each worker."""
+    if result is None:
+        return {}
+    shares = information_share(result, _judge(project, result)).round(3)
+    return dict(zip(result.labels.workers.tolist(), shares.tolist(), strict=True))
+
+
+def _judge(project: Project, result: Fit) -> Judgement:
+    return judge_workers(
+        result,
+        routed=_routed(project, result),
+        untested=_untested(project, result),
+        wholes=item_of(result.items),
+    )
 
 
 def publish(project: Project, verdicts: Verdicts) -> None:

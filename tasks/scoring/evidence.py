@@ -14,15 +14,16 @@ from django.db.models import (
     OuterRef,
     Q,
     QuerySet,
+    Subquery,
     TextField,
 )
-from django.db.models.functions import Cast
+from django.db.models.functions import Cast, Coalesce
 
 from annoplatform.engine import DEFAULT_MODEL, MODELS, Labels
 from annoplatform.engine.arrays import Ints
 from annoplatform.kinds.base import Kind, Row
 from tasks.db.bulk import plain_rows
-from tasks.models import Answer, Item, Project, Worker
+from tasks.models import Answer, Item, Project, Revision, Worker
 
 UNIT_BITS = 20  # a unit's id is its item's id, shifted, plus its place in the item
 ALL = Q()
@@ -56,8 +57,17 @@ def model_of(project: Project) -> str | None:
     return usual if project.model == DEFAULT_MODEL or usual is None else project.model
 
 
-def load(project: Project, item_ids: Collection[int] | None = None, only: Q = ALL) -> Evidence:
-    """Read the whole project, or some of its items, and of their answers `only` some."""
+def load(
+    project: Project,
+    item_ids: Collection[int] | None = None,
+    only: Q = ALL,
+    *,
+    uncorrected: bool = False,
+) -> Evidence:
+    """Read the whole project, or some of its items, and of their answers `only` some.
+
+    `uncorrected` reads each answer as it was first given.
+    """
     model, task = model_of(project), project.task
     reads_data = model is not None and MODELS[model].reads_item_data
     every = model is not None and MODELS[model].scores_unlabelled
@@ -72,7 +82,7 @@ def load(project: Project, item_ids: Collection[int] | None = None, only: Q = AL
     items, answers = items.committed(), answers.committed()
     # Revisions are read before answers, so that a score never claims to be newer than it is.
     revisions = dict(plain_rows(items.values_list("pk", "revision")))
-    units, workers, values, n_stored = _read_labels(answers.filter(only), project)
+    units, workers, values, n_stored = _read_labels(answers.filter(only), project, uncorrected)
     if model is None or not len(units):
         return Evidence(model, None, n_stored, {}, {}, revisions, {})
 
@@ -105,10 +115,14 @@ def load(project: Project, item_ids: Collection[int] | None = None, only: Q = AL
     return Evidence(model, labels, n_stored, gold, item_data, revisions, rows)
 
 
-def _read_labels(answers: QuerySet[Answer], project: Project) -> tuple[Ints, Ints, Any, int]:
+def _read_labels(
+    answers: QuerySet[Answer], project: Project, uncorrected: bool
+) -> tuple[Ints, Ints, Any, int]:
     """Return each usable label's unit, worker and value, and how many labels are stored."""
     counts = ExpressionWrapper(Answer.counts_in(project), BooleanField())
-    query = answers.values_list("item_id", "worker_id", counts, Cast("labels", TextField()))
+    first = Revision.objects.filter(answer=OuterRef("pk"), number=Revision.FIRST).values("labels")
+    labels: Any = Coalesce(Subquery(first), "labels") if uncorrected else "labels"
+    query = answers.values_list("item_id", "worker_id", counts, Cast(labels, TextField()))
     # Many answers are alike, so each distinct one is parsed once.
     givers: dict[str, list[int]] = defaultdict(list)
     unused: dict[str, int] = defaultdict(int)

@@ -1,4 +1,4 @@
-"""The worker's routes."""
+"""The worker's routes, and the requester's for the HITs that they hold."""
 
 from typing import Any
 
@@ -11,10 +11,10 @@ from tasks.admission import joining
 from tasks.db.validation import longest
 from tasks.models import Assignment, ProblemReport, Project
 from tasks.pay import earning
-from tasks.web.rest.access import WorkerView
+from tasks.web.rest.access import OwnerView, WorkerView
 from tasks.web.rest.bodies import JSONParser
 from tasks.web.rest.endpoints import endpoint
-from tasks.work import claiming, leftovers, submitting
+from tasks.work import claiming, holding, leftovers, submitting
 from tasks.work.assignments import progress, shown_assignment
 
 MAX_SECONDS = 7 * 24 * 3600
@@ -79,8 +79,8 @@ class DraftsSerializer(serializers.Serializer[Any]):
     begun = serializers.BooleanField(
         help_text="Until it is, a HIT that was sent ahead lapses soon."
     )
-    expires_at = serializers.DateTimeField()
-    seconds_left = serializers.IntegerField()
+    expires_at = serializers.DateTimeField(allow_null=True, help_text="Null without a time limit.")
+    seconds_left = serializers.IntegerField(allow_null=True)
     drafts = EntrySerializer(many=True, help_text="After a time-out, those that became answers.")
 
 
@@ -101,6 +101,26 @@ class AssignmentSerializer(DraftsSerializer):
 
 class NextSerializer(serializers.Serializer[Any]):
     next = AssignmentSerializer(allow_null=True)
+
+
+class HeldSerializer(serializers.ModelSerializer[Assignment]):
+    worker_name = serializers.CharField(source="worker.name")
+    expires_at = serializers.DateTimeField(source="deadline", allow_null=True)
+    items = serializers.SerializerMethodField()
+    saved_answers = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Assignment
+        fields = (
+            *("id", "worker", "worker_name", "purpose", "created_at", "expires_at"),
+            *("items", "saved_answers"),
+        )
+
+    def get_items(self, hit: Assignment) -> int:
+        return len(hit.slots)
+
+    def get_saved_answers(self, hit: Assignment) -> int:
+        return holding.saved_answers(hit)
 
 
 class ClaimView(WorkerView):
@@ -167,3 +187,17 @@ class ReportView(WorkerView):
         """Report a problem with an item."""
         submitting.report_problem(self.user, assignment_id, self.body["item"], self.body["text"])
         return Response({})
+
+
+class HeldListView(OwnerView):
+    @endpoint(page=HeldSerializer)
+    def get(self) -> Any:
+        """List the HITs that workers hold, the oldest first."""
+        return holding.held(self.project)
+
+
+class HeldView(OwnerView):
+    @endpoint()
+    def delete(self, assignment_id: int) -> None:
+        """Take a HIT back, as a deadline would. One that has ended is left as it is."""
+        holding.take_back(self.project.assignments.get(pk=assignment_id), actor=self.user)

@@ -35,11 +35,11 @@ def held_by(worker: Worker) -> Assignment | None:
 
 def progress(assignment: Assignment) -> dict[str, Any]:
     """With the seconds left, since the worker's clock may be wrong."""
-    left = (assignment.expires_at - timezone.now()).total_seconds()
+    deadline = assignment.deadline
     return {
         "status": assignment.status,
         "begun": assignment.started_at is not None,
-        "expires_at": assignment.expires_at,
-        "seconds_left": max(0, round(left)),
+        "expires_at": deadline,
+        "seconds_left": deadline and max(0, round((deadline - timezone.now()).total_seconds())),
         "drafts": list(assignment.drafts.values()),
     }

@@ -23,6 +23,8 @@ def unearned(project: Project) -> dict[str, Any]:
 
 def summary(worker: Worker) -> dict[str, Any]:
     project, held = worker.project, assignments.held_by(worker)
+    if project.unpaid:
+        return {"notices": notices.worker_notices(worker)}
     books = balances.books(project, worker)
     rejected = any(each.rejected for each in books.exact.values())  # even less than a coin
     return {
@@ -34,7 +36,7 @@ def summary(worker: Worker) -> dict[str, Any]:
 
 def offer(worker: Worker) -> dict[str, Any]:
     """What to know before accepting."""
-    hourly = wages.expected_hourly(worker.project)
+    hourly = None if worker.project.unpaid else wages.expected_hourly(worker.project)
     return {
         "left": work_left(worker),
         "hourly": hourly and in_words(hourly, worker.project.currency),

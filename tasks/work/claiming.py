@@ -1,13 +1,13 @@
 """Handing out HITs."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
 from tasks.admission import eligibility
 from tasks.db import locks, prepared
-from tasks.models import Assignment, Item, Worker
+from tasks.models import Assignment, Item, Project, Worker
 from tasks.pay import budget, short_hits
 from tasks.pay.commitments import hit_cost
 from tasks.pay.money import to_micros
@@ -63,7 +63,7 @@ def offer(worker: Worker, *, ahead: bool, wait: bool = False) -> Claim | None:
     if not budget.reserve(worker, to_micros(hit.reward) + bonus, leaving=leaving):
         quota.put_back(hit.held)
         return None
-    time_limit = timedelta(seconds=project.time_limit_seconds)
+    deadline = _deadline(project, now)
     assignment = Assignment(
         project=project,
         worker=worker,
@@ -74,7 +74,7 @@ def offer(worker: Worker, *, ahead: bool, wait: bool = False) -> Claim | None:
         instructions_version=project.instructions_version,
         created_at=now,
         started_at=None if ahead else now,
-        expires_at=now + (min(time_limit, UNTOUCHED_LAPSE) if ahead else time_limit),
+        expires_at=min(deadline, now + UNTOUCHED_LAPSE) if ahead else deadline,
     )
     return Claim(prepared.create(assignment), items, created=True)
 
@@ -84,5 +84,10 @@ def begin(assignment: Assignment) -> None:
     if assignment.started_at is None and assignment.status == Assignment.Status.OPEN:
         now = timezone.now()
         assignment.started_at = now
-        assignment.expires_at = now + timedelta(seconds=assignment.project.time_limit_seconds)
+        assignment.expires_at = _deadline(assignment.project, now)
         prepared.save(assignment, "started_at", "expires_at")
+
+
+def _deadline(project: Project, start: datetime) -> datetime:
+    limit = project.time_limit_seconds
+    return Assignment.NO_DEADLINE if limit is None else start + timedelta(seconds=limit)

@@ -22,7 +22,8 @@ def by_handle(assignment: Assignment, entries: Sequence[Entry]) -> dict[int, Ent
     for entry in entries:
         handle = entry["item"]
         if handle not in handles:
-            raise InputError(f"Item {handle} is not part of this HIT.", field="answers")
+            hit = assignment.project.hit_word
+            raise InputError(f"Item {handle} is not part of this {hit}.", field="answers")
         if handle in found:
             raise InputError(f"Item {handle} is answered twice.", field="answers")
         found[handle] = entry

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annoplatform.errors import InputError
@@ -50,11 +51,14 @@ def read_drafts(worker: Worker, assignment: Assignment, entries: Iterable[Entry]
 
 
 def unstored(worker: Worker, assignment: Assignment, entries: Sequence[Entry]) -> int:
-    """How many of the entries are answers that the worker's stored ones differ from."""
+    """How many of the entries are answers that the worker's stored ones differ from.
+
+    Any version of a corrected answer will do: which of them counts would tell gold apart.
+    """
     given = read_drafts(worker, assignment, entries)
     answers = worker.answers.filter(item__in=[each.item for each in given])
-    stored = dict(answers.values_list("item", "value"))
-    same = sum(stored.get(each.item.pk) == each.value for each in given)
+    stored = list(answers.values_list("item", Coalesce("revisions__value", "value")))
+    same = sum((each.item.pk, each.value) in stored for each in given)
     return sum(map(drafts.is_answer, entries)) - same
 
 
@@ -113,13 +117,14 @@ def _settle_work(
 def _revise(worker: Worker, assignment: Assignment, given: Sequence[Given]) -> set[int]:
     """Replace what a time-out stored, for no more pay. Returns the items that changed.
 
-    An answer from a later HIT stands, and so does one that was rejected or is with its judges.
+    An answer from a later HIT stands, as does one that is corrected, rejected or with its judges.
     """
     if not given:
         return set()
     latest, changed = {each.item.pk: each for each in given}, set()
     earlier = worker.answers.filter(item__in=latest, assignment__lte=assignment.pk)
-    for answer in earlier.filter(rejected=False, texts=None).exclude(purpose=Answer.Purpose.TEST):
+    untouched = earlier.filter(rejected=False, texts=None, revisions=None)
+    for answer in untouched.exclude(purpose=Answer.Purpose.TEST):
         new = latest[answer.item_id]
         if new.value != answer.value:
             worker.n_labels += answer.labels.count(None) - new.labels.count(None)

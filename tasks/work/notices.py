@@ -43,7 +43,8 @@ def worker_notices(worker: Worker) -> list[tuple[str, str]]:
     if worker.status == Worker.Status.WARNED:
         words = [worker.status_reason, *worker.feedback]
         if (warning := worker.sanction) and not hasattr(warning, "appeal"):
-            words.append("You can appeal against this on your earnings page.")
+            where = "" if worker.project.unpaid else " on your earnings page"
+            words.append(f"You can appeal against this{where}.")
         notices.append(("warning", " ".join(words)))
     return notices
 
@@ -67,13 +68,14 @@ def qualification_needed(worker: Worker) -> str:
         return refusal[0]
     project, steps, parts = worker.project, requirements.steps_left(worker), []
     if Assignment.Purpose.TRAINING in steps:
-        practice = counted(project.training_items, "unpaid item")
+        practice = counted(project.training_items, "item" if project.unpaid else "unpaid item")
         parts.append(f"Practice comes first: {practice}, with feedback.")
     if Assignment.Purpose.TEST in steps:
         pay = requirements.test_pay(worker)
         paid = f"pays {written(pay, project.currency)}" if pay else "is unpaid"
+        terms = "" if project.unpaid else f", which {paid}"
         parts.append(
-            f"You need {project.pass_mark:.0%} in a test of {project.test_items} items, which "
-            f"{paid}. Tries left: {max(project.test_tries - worker.tests_taken, 0)}."
+            f"You need {project.pass_mark:.0%} in a test of {project.test_items} items{terms}. "
+            f"Tries left: {max(project.test_tries - worker.tests_taken, 0)}."
         )
     return " ".join(parts)

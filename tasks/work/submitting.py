@@ -58,11 +58,14 @@ def _end_repeat(worker: Worker) -> None:
 
 
 def _accept(worker: Worker, assignment: Assignment, entries: Sequence[Entry]) -> None:
+    project = worker.project
     if assignment.status == Assignment.Status.RETURNED:
-        raise Conflict("This HIT was returned, so it can no longer be submitted.")
+        raise Conflict(project.worded("This HIT was returned, so it can no longer be submitted."))
     if is_past_grace(assignment):
+        ended = "ran out of time" if project.time_limit_seconds else "was taken back"
+        kept = "kept" if project.unpaid else "kept and paid"
         raise Conflict(
-            "This HIT ran out of time. The answers saved before then were kept and paid."
+            project.worded(f"This HIT {ended}. The answers saved before then were {kept}.")
         )
     items, by_handle = finishing.items_by_handle(assignment), drafts.by_handle(assignment, entries)
     if any(_is_outdated(assignment, entry) for entry in entries):
@@ -104,7 +107,9 @@ def _check_repeat(worker: Worker, assignment: Assignment, entries: Sequence[Entr
     if versioned and assignment.purpose == Assignment.Purpose.WORK:
         drafts.by_handle(assignment, versioned)
         if finishing.unstored(worker, assignment, versioned):
-            raise Conflict("This HIT has already been submitted, with other answers.")
+            raise Conflict(
+                worker.project.worded("This HIT has already been submitted, with other answers.")
+            )
 
 
 @locks.transaction()
@@ -112,7 +117,9 @@ def save_drafts(user: User, assignment_id: int, entries: Sequence[Entry]) -> Ass
     """Keep work in progress. An entry with no value and no skip takes its draft back."""
     worker, assignment = lock(user, assignment_id)
     if assignment.status != Assignment.Status.OPEN:
-        raise Conflict(f"This HIT is no longer open: it has been {assignment.status}.")
+        raise Conflict(
+            worker.project.worded(f"This HIT is no longer open: it has been {assignment.status}.")
+        )
     claiming.begin(assignment)
     items = finishing.items_by_handle(assignment)
     for handle, entry in drafts.by_handle(assignment, entries).items():

@@ -3,7 +3,7 @@ from django.urls import path
 from tasks.projects.pages import media
 from tasks.web.addresses import HIT, PROJECT, WORK
 from tasks.work import api
-from tasks.work.pages import find_work, page, sandbox
+from tasks.work.pages import find_work, held, page, sandbox
 
 page_routes = [
     path("work/", find_work.find_work, name="find-work"),
@@ -17,6 +17,8 @@ page_routes = [
     path("sandbox/<token>/mturk/externalSubmit", sandbox.external_submit, name="sandbox-submit"),
     path("sandbox/<token>/<path:name>", sandbox.media, name="sandbox-media"),
     path(PROJECT + "preview/", page.preview, name="preview"),
+    path(PROJECT + "in-progress/", held.in_progress, name="in-progress"),
+    path(PROJECT + "in-progress/<int:assignment_id>/", held.take_back, name="take-hit-back"),
 ]
 
 api_routes = [
@@ -26,4 +28,8 @@ api_routes = [
     path(HIT + "return/", api.ReturnView.as_view(), name="return"),
     path(HIT + "report/", api.ReportView.as_view(), name="report"),
     path(PROJECT + "assignments/", api.ClaimView.as_view(), name="claim"),
+    path(PROJECT + "in-progress/", api.HeldListView.as_view(), name="in-progress"),
+    path(
+        PROJECT + "in-progress/<int:assignment_id>/", api.HeldView.as_view(), name="take-hit-back"
+    ),
 ]

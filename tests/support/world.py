@@ -16,6 +16,7 @@ from tasks.pay import batch_files, batches, bonuses, rejecting
 from tasks.projects import media_zips
 from tasks.quality import appeals, decisions
 from tasks.review import gold_sample, rulings
+from tasks.revising import notes
 from tasks.setup import deleting, projects, verification
 from tasks.work import claiming, submitting
 from tests.support.making import do_hit, make_project, make_user, make_worker, score, signed_in
@@ -53,7 +54,7 @@ def make_world(kind="choice", mark=""):
     rows[-1]["gold"] = gold
     words = {name: f"{name} {mark}" for name in ("name", "question", "instructions", "keywords")}
     project = make_project(
-        kind=kind, config=config, items=rows, items_per_hit=3, gold_rate=0, **words
+        kind=kind, config=config, items=rows, items_per_hit=3, gold_rate=0, revisable=True, **words
     )
     owner = project.owner
     media_zips.store_zip(project, sample_of("image-grid").media_zip())
@@ -91,6 +92,7 @@ def _review(world, mark):
     submitting.report_problem(
         world.worker.user, held.assignment.pk, held.items[0].handle, f"!{mark}"
     )
+    notes.write(world.worker, world.item.handle, f"Unsure {mark}")
     rulings.rule(project.items.order_by("pk")[2], None, actor=owner, note=mark, as_example=True)
     decisions.decide(world.worker, "message", actor=owner, note=f"Hello {mark}")
     qualifications.set_held(
@@ -152,6 +154,7 @@ def path_arguments(world):
         "name": "items.csv",
         "token": "none",
         ("sandbox-media", "name"): _PICTURE,
+        **{(name, "handle"): world.item.handle for name in ("my-answer", "api:my-answer")},
         **{(name, "item_id"): world.sampled.pk for name in sampled},
         **{(name, "assignment_id"): world.held.assignment.pk for name in holding},
         **{(name, "token_id"): own_token for name in ("revoke-token", "api:token")},

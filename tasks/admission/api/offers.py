@@ -19,7 +19,7 @@ class OfferSerializer(serializers.ModelSerializer[Project]):
         model = Project
         fields = (
             *("id", "name", "requester", "kind", "question", "keywords", "reward", "currency"),
-            *("items_per_hit", "time_limit_seconds"),
+            *("items_per_hit", "time_limit_seconds", "revisable"),
         )
 
 

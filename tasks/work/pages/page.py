@@ -26,7 +26,7 @@ from tasks.work.previews import preview_items
 
 # The worker's browser, never the server, fetches an item's address.
 _MEDIA_SOURCES = [SELF, "https:", "http:"]
-_POLICY = {"img-src": [*_MEDIA_SOURCES, "data:"], "media-src": _MEDIA_SOURCES}
+POLICY = {"img-src": [*_MEDIA_SOURCES, "data:"], "media-src": _MEDIA_SOURCES}
 _PURPOSES = {
     "training": "Practice: you see the right answer after each item.",
     "test": "Qualifying test: take your time.",
@@ -37,14 +37,16 @@ _PURPOSES = {
 @require_safe
 @never_cache
 @ensure_csrf_cookie
-@csp_replace(_POLICY)  # type: ignore[arg-type]
+@csp_replace(POLICY)  # type: ignore[arg-type]
 def work(request: HttpRequest, worker: Worker) -> HttpResponse:
     project = worker.project
     held = assignments.held_by(worker)
     context = briefing.summary(worker)
-    data = _page_data(project) | {"storage": f"worker:{worker.pk}"}
+    data = page_data(project) | {"storage": f"worker:{worker.pk}"}
     if held:
         shown = assignments.shown_assignment(held, list(finishing.items_by_handle(held).values()))
+        if project.unpaid:
+            del shown["reward"]
         data["assignment"] = shown
     elif no_work := availability.why_no_work(worker):
         name = "consent" if no_work.code == "consent_needed" else "no_work"
@@ -60,12 +62,12 @@ def work(request: HttpRequest, worker: Worker) -> HttpResponse:
 @require_safe
 @never_cache
 @xframe_options_sameorigin
-@csp_replace(_POLICY | {"frame-ancestors": [SELF]})  # type: ignore[arg-type]
+@csp_replace(POLICY | {"frame-ancestors": [SELF]})  # type: ignore[arg-type]
 def preview(request: HttpRequest, project: Project) -> HttpResponse:
     sample = _sample(project, whole_hit=True)
     if not sample["items"]:
         raise InputError("There is nothing to preview yet. Upload some items to be labelled.")
-    data = _page_data(project) | {"sample": sample, "practice": True}
+    data = page_data(project) | {"sample": sample, "practice": True}
     return _render(request, project, data, briefing.unearned(project))
 
 
@@ -98,8 +100,10 @@ def feedback(request: HttpRequest, worker: Worker) -> HttpResponse:
     return JsonResponse({"feedback": briefing.feedback(worker, values)})
 
 
-def _page_data(project: Project) -> dict[str, Any]:
-    return {
+def page_data(project: Project) -> dict[str, Any]:
+    money = {} if project.unpaid else {"no_money": written(0, project.currency)}
+    return money | {
+        "hit": project.hit_word,
         "project": project.pk,
         "api": "/api/v1/",
         "url": reverse("work", args=[project.pk]),
@@ -108,7 +112,6 @@ def _page_data(project: Project) -> dict[str, Any]:
         "columns": project.shown_columns,
         "time_limit": project.time_limit_seconds,
         "grace": Assignment.LATE_GRACE.total_seconds(),
-        "no_money": written(0, project.currency),
         "rtl": _runs_right_to_left(project.question),
         "purposes": _PURPOSES,
         "edition": _edition(project),
@@ -118,7 +121,8 @@ def _page_data(project: Project) -> dict[str, Any]:
 def _edition(project: Project) -> int:
     """Changes whenever a page that has stayed open would show the task as it no longer is."""
     task = [project.question, project.instructions, project.config, project.shown_columns]
-    return zlib.crc32(json.dumps([*task, project.time_limit_seconds], sort_keys=True).encode())
+    terms = [project.time_limit_seconds, project.unpaid, project.revisable]
+    return zlib.crc32(json.dumps([*task, *terms], sort_keys=True).encode())
 
 
 def _sample(project: Project, *, whole_hit: bool) -> dict[str, Any]:

@@ -47,9 +47,12 @@ def frame_address(request: HttpRequest, project_id: int, handle: int) -> HttpRes
     # The handle, not the row's id, which would tell gold apart.
     token = _signer.sign(f"{project.pk}-{assignment.pk if assignment else 0}-{item.handle}")
     path = reverse("sandbox", args=[token])
-    query = {"assignmentId": assignment.pk if assignment else NOT_ACCEPTED, "hitId": item.handle}
-    if assignment:
-        query["workerId"] = salted_hmac("sandbox", str(assignment.worker_id)).hexdigest()[:14]
+    # Templates disable their form in a preview, so a correction names the HIT of its answer.
+    answered = project.assignments.filter(worker__user=user_of(request), answers__item=item)
+    accepted = assignment or (answered.first() if "correcting" in request.GET else None)
+    query = {"assignmentId": accepted.pk if accepted else NOT_ACCEPTED, "hitId": item.handle}
+    if accepted:
+        query["workerId"] = salted_hmac("sandbox", str(accepted.worker_id)).hexdigest()[:14]
     query["turkSubmitTo"] = absolute_url(request, path).rstrip("/")
     return JsonResponse({"url": f"{path}?{urlencode(query)}"})
 

@@ -46,6 +46,7 @@ BODIES = {
     "api:drafts": {"answers": []},
     "api:leftovers": {"answers": []},
     "api:report": {"item": 1, "text": "Odd."},
+    "api:my-note": {"text": "Odd."},
     "api:hit-decision": {"action": "approve"},
     "api:answer-appeal": {"action": "grant"},
     "api:own-appeals": {"appeal": "Why?"},
@@ -127,7 +128,8 @@ def test_a_worker_cannot_touch_the_hit_of_a_colleague():
         r for r in ROUTES if r.rule != "owner" and {"assignment_id", "handle"} & {*r.arguments}
     ]
     assert routes
-    for route in routes:
+    # The colleague has an answer of their own to the item that these name.
+    for route in (each for each in routes if not each.name.endswith("my-answer")):
         statuses = {reply.status_code for reply in replies(colleague, route, route.path(known))}
         assert statuses == {404}, route.name
 

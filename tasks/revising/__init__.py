@@ -1,0 +1,1 @@
+"""What a worker does after answering: looking back, correcting, and leaving notes."""

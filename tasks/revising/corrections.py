@@ -1,0 +1,125 @@
+"""Correcting an answer. Every version is kept, and the latest counts.
+
+The exception is gold, which checks the answer that was given before the item became gold, or else
+the first. The worker sees no difference.
+"""
+
+from typing import Any
+
+from tasks.db import locks
+from tasks.errors import Conflict, NotAllowed
+from tasks.models import Answer, Item, Project, Revision, Worker
+from tasks.projects import changes
+from tasks.work import finishing, own_answers
+
+MOST = 100  # corrections of one answer
+
+
+def obstacle(worker: Worker, answer: Answer) -> NotAllowed | Conflict | None:
+    """Why an answer that they can see cannot be corrected."""
+    project = worker.project
+    if worker.status in Worker.GIVEN_NO_WORK:
+        reason = f"You are {worker.status} in this project, so your answers stay as they are."
+        return NotAllowed(reason, code=f"worker_{worker.status}")
+    if project.status == Project.Status.CLOSED or project.archived_at:
+        return NotAllowed("This project has finished, so its answers are final.", code="closed")
+    if project.suspended:
+        return NotAllowed("This project is on hold.", code=Project.Status.PAUSED.value)
+    if answer.rejected:
+        return Conflict("This answer was rejected, so it cannot be corrected.")
+    if project.task.verified and answer.texts.exists():
+        return Conflict("This text has gone to its judges, so it can no longer be corrected.")
+    return None
+
+
+@locks.transaction()
+def correct(worker: Worker, handle: int, value: Any, *, seen: int | None = None) -> Answer:
+    """Sending the latest value again changes nothing.
+
+    `seen` is how many corrections the sender knew of, so that a stale window undoes none.
+    """
+    worker, answer = _lock(worker, handle)
+    given = finishing.read_answer(worker, answer.item, value, None)
+    last = answer.revisions.order_by("number").last()
+    version, number = last or answer, last.number if last else Revision.FIRST
+    if (given.value, given.labels) == (version.value, version.labels):
+        return answer
+    if error := obstacle(worker, answer):
+        raise error
+    if seen not in (None, number):
+        raise Conflict("You have changed this answer in another window. Reload to see it.")
+    if number >= MOST:
+        raise Conflict(f"An answer can be corrected {MOST} times, and this one has been.")
+    if last is None:
+        _keep_first(answer)
+    revision = answer.revisions.create(
+        project=worker.project,
+        number=number + 1,
+        value=given.value,
+        labels=given.labels,
+        counts=False,
+        instructions_version=worker.project.instructions_version,
+    )
+    if not _is_check(answer.item):
+        _count(worker, answer, revision)
+    return answer
+
+
+def count_those_freed(project: Project) -> None:
+    """Take in the corrections whose items have stopped being gold since."""
+    waiting = project.revisions.filter(counts=False, answer__item__gold__isnull=True)
+    answers = Answer.objects.filter(pk__in=waiting.values("answer"))
+    for found in list(answers.select_related("item__ruling")):
+        if _is_check(found.item):
+            continue
+        with locks.transaction():
+            worker = locks.worker(found.worker_id)
+            locks.items([found.item_id])
+            answer = answers.filter(pk=found.pk).first()
+            if answer and not _is_check(answer.item):
+                _count(worker, answer, answer.revisions.latest("number"))
+
+
+def _lock(worker: Worker, handle: int) -> tuple[Worker, Answer]:
+    if worker.project.task.verified:
+        locks.one(Project, worker.project_id)  # or its judges could be sent the old text just now
+    worker = locks.worker(worker.pk)
+    if refusal := own_answers.refusal(worker):
+        raise refusal
+    found = own_answers.of(worker).get(item__handle=handle)
+    locks.items([found.item_id])
+    worker.project.refresh_from_db()  # its classes may have changed while this waited
+    return worker, own_answers.of(worker).get(pk=found.pk)
+
+
+def _is_check(item: Item) -> bool:
+    """It is gold, or will be again if its ruling is undone."""
+    gold_before = item.ruling.replaced["gold"] if hasattr(item, "ruling") else None
+    return item.gold is not None or gold_before is not None
+
+
+def _keep_first(answer: Answer) -> None:
+    answer.revisions.create(
+        project_id=answer.project_id,
+        number=Revision.FIRST,
+        value=answer.value,
+        labels=answer.labels,
+        counts=True,
+        instructions_version=answer.instructions_version,
+        created_at=answer.created_at,
+    )
+
+
+def _count(worker: Worker, answer: Answer, latest: Revision) -> None:
+    """Put the latest version in the answer's place. The worker and the item must be locked."""
+    worker.n_labels += _n_labels(latest) - _n_labels(answer)
+    worker.save(update_fields=["n_labels"])
+    answer.value, answer.labels = latest.value, latest.labels
+    answer.instructions_version = latest.instructions_version
+    answer.save(update_fields=["value", "labels", "instructions_version"])
+    answer.revisions.filter(counts=False).update(counts=True)
+    changes.items_changed([answer.item_id])
+
+
+def _n_labels(version: Answer | Revision) -> int:
+    return len(version.labels) - version.labels.count(None)
