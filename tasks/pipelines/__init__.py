@@ -1,0 +1,1 @@
+"""What other programs follow a project by: the changes to its results, and webhooks."""
