@@ -19,7 +19,7 @@ if (zone) {
 // What is imported must be what the preview shows, so a changed reading is previewed first.
 const reading = document.querySelector("[data-refresh]");
 reading?.addEventListener("change", (event) => {
-  if (["name", "display"].includes(event.target.name)) return;
+  if (["name", "display", "replace"].includes(event.target.name)) return;
   reading.querySelector("[value=import]")?.remove();
   reading.querySelector(".actions [value=refresh]").classList.add("primary");
 });

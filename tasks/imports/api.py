@@ -9,9 +9,10 @@ from rest_framework.response import Response
 
 from annoplatform.formats import ReadOptions
 from tasks.accounts.visibility import managed_uploads
-from tasks.imports import running, uploads
+from tasks.imports import json_items, running, uploads
 from tasks.models import Project, Upload
 from tasks.web.rest.access import OwnerView, RequesterView
+from tasks.web.rest.bodies import JSONParser
 from tasks.web.rest.endpoints import endpoint
 
 
@@ -22,6 +23,10 @@ class FileSerializer(serializers.Serializer[Any]):
         required=False,
         allow_blank=True,
         help_text="Of the machine whose predictions these are, or of the project to make.",
+    )
+    replace = serializers.BooleanField(
+        required=False,
+        help_text="The file corrects an earlier one: its rows replace those that they differ from.",
     )
 
     def get_fields(self) -> dict[str, Any]:
@@ -41,8 +46,24 @@ class FileSerializer(serializers.Serializer[Any]):
         return found
 
 
+class ItemRowsSerializer(serializers.Serializer[Any]):
+    items = serializers.ListField(
+        child=serializers.DictField(allow_empty=False),
+        min_length=1,
+        max_length=json_items.MOST,
+        help_text="Each has an `id`, its columns, and perhaps `gold`.",
+    )
+    skip_bad_rows = serializers.BooleanField(default=False, help_text="Leave bad items out.")
+
+
 class UploadSerializer(serializers.ModelSerializer[Upload]):
     added = serializers.DictField(child=serializers.IntegerField(), read_only=True)
+    replaced = serializers.DictField(
+        child=serializers.IntegerField(),
+        read_only=True,
+        help_text="How many earlier `labels`, and known answers (`gold`), gave way to the file's.",
+    )
+    warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
     notes = serializers.ListField(child=serializers.CharField(), read_only=True)
     trouble = serializers.SerializerMethodField(help_text="Why it is not getting on, if it is not.")
 
@@ -56,7 +77,9 @@ class UploadSerializer(serializers.ModelSerializer[Upload]):
             "status",
             "percent",
             "added",
+            "replaced",
             "notes",
+            "warnings",
             "error",
             "trouble",
         )
@@ -66,9 +89,8 @@ class UploadSerializer(serializers.ModelSerializer[Upload]):
         return running.trouble(upload)
 
 
-_takes_a_file = endpoint(
-    body=FileSerializer, responses={201: UploadSerializer, 202: UploadSerializer}
-)
+_REPLIES = {201: UploadSerializer, 202: UploadSerializer}
+_takes_a_file = endpoint(body=FileSerializer, responses=_REPLIES)
 
 
 def _import(view: RequesterView, project: Project | None, content: str) -> Response:
@@ -84,6 +106,27 @@ class FileView(OwnerView):
     def post(self) -> Response:
         """Import a file wholly or not at all. After a 202, follow it at `uploads/{id}/`."""
         return _import(self, self.project, self.content)
+
+
+class ItemsView(OwnerView):
+    parser_classes = (MultiPartParser, JSONParser)
+
+    @endpoint(
+        request={"multipart/form-data": FileSerializer, "application/json": ItemRowsSerializer},
+        responses=_REPLIES,
+    )
+    def post(self) -> Response:
+        """Add items, wholly or not at all: a table, a zip of pictures or recordings, or JSON.
+
+        After a 202, follow it at `uploads/{id}/`. An item that is sent again adds nothing.
+        """
+        if type(self.request.data) is not dict:
+            self.body_schema = FileSerializer
+            return _import(self, self.project, Upload.Content.ITEMS)
+        self.body_schema = ItemRowsSerializer
+        return self.reply(
+            json_items.add(self.user, self.project, **self.body), UploadSerializer, 201
+        )
 
 
 class ResultsView(RequesterView):

@@ -4,17 +4,17 @@ import copy
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import PurePath
-from typing import TypeVar
+from typing import IO, TypeVar
 
 from annoplatform._batches import batched
 from annoplatform.errors import InputError
-from annoplatform.formats import LabelFile, LabelRecord, ReadOptions, Table
+from annoplatform.formats import LabelFile, LabelRecord, ReadOptions, Table, read_table
 from annoplatform.formats.known import KnownColumns
 from annoplatform.formats.labels import settle
 from annoplatform.formats.spelling import UNTOUCHED, Spelling, Tally
 from annoplatform.kinds import KINDS
 from annoplatform.texts import NOTHING
-from tasks.imports import inference
+from tasks.imports import inference, screening, zip_items
 from tasks.imports.items import ItemChecker, ItemColumns
 from tasks.imports.labels import LabelChecker
 from tasks.imports.plan import Plan
@@ -26,15 +26,17 @@ T = TypeVar("T")
 _OUTSIDE_PLATFORMS = ("MTurk", "Toloka")
 
 
-def read_options(upload: Upload) -> ReadOptions:
-    return ReadOptions.from_mapping(upload.options)
+def table_of(upload: Upload, file: IO[bytes]) -> Table:
+    options = ReadOptions.from_mapping(upload.options)
+    if upload.project and zip_items.holds_media(upload, file):
+        return zip_items.as_table(upload.project, file, skip_bad_rows=options.skip_bad_rows)
+    return read_table(file, options)
 
 
 def candidate_project(upload: Upload) -> Project | None:
     """The project with the settings chosen in the preview, which only its first items may set."""
     project = copy.copy(upload.project)
     if project and not project.columns:
-        project.display = upload.options.get("display") or project.display
         config = project.config | upload.options.get("config", {})
         project.config = KINDS[project.kind].clean_config(config)
     return project
@@ -62,15 +64,26 @@ class Check:
     def run(self) -> Plan:
         if self.upload.content == Upload.Content.ITEMS:
             assert self.project
-            plan = Plan(self.project)
+            plan = Plan(self.project, replaces=self.upload.replaces)
             self.item_columns = ItemColumns(self.project, self.table)
+            self._show_ticked(self.project, list(self.item_columns.data.values()))
             checker = ItemChecker(plan, self.table, self.item_columns)
             checker.check(self._read_through(self.table.cells(), 0, 1))
         else:
             plan = self._labels()
         self.table.report.finish(self.table.options.skip_bad_rows)
         plan.notes[:0] = self.file.notes if self.file else self.table.notes
+        screening.screen(plan)
         return plan
+
+    def _show_ticked(self, project: Project, columns: list[str]) -> None:
+        """The ticks may date from another reading of the file, which had other columns."""
+        options = self.upload.options
+        if project.columns or not (options.get("display") or options.get("unticked")):
+            return
+        project.display = [name for name in options["display"] if name in columns]
+        if not project.display:
+            raise InputError("Tick at least one column for workers to see.", field="display")
 
     def choices(self, option: str) -> list[str]:
         """What an option that names a column may be set to."""
@@ -92,7 +105,7 @@ class Check:
             assert self.file
             survey = self._respelled(spelling, self._records(0.6, 0.6))
             self.project = inference.implied_project(self.upload, self.file, spelling, survey)
-        plan = Plan(self.project, notes=list(spelling.notes))
+        plan = Plan(self.project, replaces=self.upload.replaces, notes=list(spelling.notes))
         layout = self.file.layout if self.file else None
         plan.platform = layout.name if layout and layout.name in _OUTSIDE_PLATFORMS else ""
         records = self._respelled(spelling, self._records(0.6, 1))

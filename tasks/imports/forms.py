@@ -55,12 +55,21 @@ def chosen_options(upload: Upload, data: Any) -> dict[str, Any]:
     settings = upload.project.task.settings if upload.project else ()
     columns = [setting.name for setting in settings if setting.type == "column"]
     options["config"] = {name: data[f"set_{name}"] for name in columns if f"set_{name}" in data}
-    options["display"] = [name for name in data.getlist("display") if "\0" not in name]
-    # Ticks are of the columns that were on offer, which another id or delimiter changes.
+    options["replace"] = data.get("replace") == "true"
+    return options | _ticks(upload.options, options, data)
+
+
+def _ticks(before: dict[str, Any], options: dict[str, Any], data: Any) -> dict[str, Any]:
+    """Once a column has been unticked, no new reading of the file ticks any by itself."""
+    ticked = [name for name in data.getlist("display") if "\0" not in name]
+    offered = data.get("offered", "")
+    if not ticked and not offered:  # the page had no columns to offer, as after a wrong reading
+        ticked, unticked = before.get("display", []), before.get("unticked", False)
+    else:
+        unticked = before.get("unticked", False) or offered != str(len(ticked))
     reading = [name for name in OPTIONS if name != "skip_bad_rows"]
-    if any((options[name] or None) != (upload.options.get(name) or None) for name in reading):
-        options["display"] = []
-    return options
+    reread = any((options[name] or None) != (before.get(name) or None) for name in reading)
+    return {"display": [] if reread and not unticked else ticked, "unticked": unticked}
 
 
 class ReadingForm(forms.Form):
@@ -76,13 +85,16 @@ class ReadingForm(forms.Form):
         unused = set() if upload.content == Upload.Content.LABELS else _OF_LABELS
         unused = unused | _NOT_OF_ITEMS if self._is_items else unused
         offered = [name for name in OPTIONS if name not in unused]
+        offered = ["skip_bad_rows"] if preview.of_media else offered
         guesses = self._guesses(preview)
         for name in offered:
             self.fields[name] = self._field(name, preview, guesses.get(name))
         self._advanced = [name for name in offered if not name.endswith("_column")]
         if preview.error and preview.error.field in self.fields:
             self.fields[preview.error.field].widget.attrs["aria-invalid"] = "true"
-        if self._is_items and upload.project and not upload.project.columns:
+        self.n_offered = 0  # columns that can be ticked
+        first_items = self._is_items and upload.project and not upload.project.columns
+        if first_items and not preview.of_media:
             self._add_project_fields(upload, options, preview)
         blamed = preview.error is not None and "--" in str(preview.error)
         self.opens_advanced = blamed or any(options.get(name) for name in self._advanced)
@@ -161,6 +173,7 @@ class ReadingForm(forms.Form):
             required=False,
             widget=forms.CheckboxSelectMultiple,
         )
-        self.initial["display"] = (
-            options.get("display") or upload.project.display or list(roles.data.values())
-        )
+        self.n_offered, ticked = len(pairs), options.get("display", [])
+        if not options.get("unticked"):
+            ticked = ticked or upload.project.display or list(roles.data.values())
+        self.initial["display"] = ticked

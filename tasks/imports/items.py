@@ -36,7 +36,7 @@ class Stored(NamedTuple):
 def stored_items(project: Project, names: Collection[str]) -> dict[str, Stored]:
     if project.pk is None:
         return {}
-    rows = Item.objects.filter(project=project, name__in=names)
+    rows = project.items.current().filter(name__in=names)
     return {row[0]: Stored(*row[1:]) for row in rows.values_list("name", *Stored._fields)}
 
 
@@ -72,7 +72,7 @@ class ItemColumns:
         data = [name for name in table.columns if name not in (self.id, self.gold)]
         named = self.id and columns.find(list(project.task.named_columns()), self.id)
         # Ids and gold alone add gold to known items, unless there are none to know.
-        adds_gold = self.gold and project.items.committed().exists()
+        adds_gold = self.gold and project.items.current().committed().exists()
         if self.id and (named or not (data or adds_gold)):
             data.insert(0, self.id)
         self.data = project_spelling(project, data)
@@ -135,8 +135,10 @@ class ItemChecker:
         by_content: dict[tuple[int, int], str] = {}
         seen: Counter[int] = Counter()
         stored = Item.objects.filter(project=self.plan.project).order_by("pk")
-        for name, data in stored.values_list("name", "data").iterator():
+        for name, data, state in stored.values_list("name", "data", "state").iterator():
             taken.add(name)
+            if state == Item.State.WITHDRAWN:
+                continue
             content = hash(tuple(data.get(column) for column in self._data_at))
             seen[content] += 1
             by_content[content, seen[content]] = name
@@ -163,7 +165,7 @@ class ItemChecker:
         elif data != stored.data:
             self.plan.data.append((name, data))
         if gold and (stored is None or gold != stored.gold):
-            self.plan.gold.append((name, gold))
+            self.plan.set_gold(name, gold, stored.gold if stored else None, data)
         elif stored and data == stored.data:
             self.plan.known["item"] += 1
         self.plan.show({"id": name, **given} | ({"gold": text} if self.roles.gold else {}))

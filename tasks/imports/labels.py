@@ -41,7 +41,7 @@ class LabelChecker:
         self._sources = {worker.name: worker.source for worker in workers}
         self._names = {pseudonym(worker): worker.name for worker in workers}
         self._has_own_items = bool(plan.project.columns) and (
-            Item.objects.filter(project_id=plan.project.pk).exists()
+            Item.objects.current().filter(project_id=plan.project.pk).exists()
         )
         self._absurd_times = 0
         self._new: set[str] = set()
@@ -183,7 +183,8 @@ class LabelChecker:
         if stored and stored.gold == gold:
             self.plan.known["known answer"] += 1
         else:
-            self.plan.gold.append((record.item, gold))
+            old, data = (stored.gold, stored.data) if stored else (None, {})
+            self.plan.set_gold(record.item, gold, old, data)
 
     def _worker(self, given: str, item: int) -> int:
         workers, name = self.answers.workers, self._names.get(given, given)

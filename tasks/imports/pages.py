@@ -10,12 +10,16 @@ from annoplatform.formats.report import counted
 from tasks.accounts.visibility import managed_uploads
 from tasks.imports import running, uploads
 from tasks.imports.forms import ContentForm, FileForm, ReadingForm, chosen_options, in_page_words
+from tasks.imports.plan import Plan
 from tasks.models import Project, Upload
 from tasks.web.access import owner_only, requester_only, user_of
 from tasks.web.forms import errors_as_messages, errors_on, posted
 
 _CONTENTS = {
-    "items": ("Items", "A row for each thing to label. Optional columns: id, and gold."),
+    "items": (
+        "Items",
+        "A row for each thing to label, perhaps with id and gold. Or a zip of media.",
+    ),
     "labels": ("Labels", "Collected elsewhere: MTurk, Label Studio, Toloka or a spreadsheet."),
     "gold": ("Gold", "Known answers for items that are here already."),
     "predictions": ("Predictions", "A machine's labels, scored as one more worker."),
@@ -68,15 +72,24 @@ def follow(request: HttpRequest, upload_id: int) -> HttpResponse:
 def _preview(request: HttpRequest, upload: Upload) -> HttpResponse:
     action = request.POST.get("action")
     if action == "cancel":
-        uploads.cancel(upload)
+        with errors_as_messages(request):
+            uploads.cancel(upload)
         return redirect("upload", upload.project_id) if upload.project_id else redirect("home")
     if request.method == "POST":
         uploads.set_options(upload, chosen_options(upload, request.POST))
     preview = uploads.preview(upload)
-    if action == "import" and preview.error is None:
-        return _start(request, upload)
     plan, error = preview.plan, preview.error
+    at_stake = _at_stake(plan)
+    # The project may have gained gold or labels since the page was drawn.
+    replaces = plan is not None and any(plan.replaced.values())
+    announced = not replaces or at_stake == request.POST.get("at_stake")
+    if action == "import" and error is None and announced:
+        return _start(request, upload)
     context = {
+        "at_stake": at_stake,
+        "out_of_date": action == "import" and not announced,
+        "gold_change": plan.gold_change("Changes") if plan else "",
+        "unread_gold": _may_change_unread_gold(upload, preview),
         "form": ReadingForm(upload, upload.options, preview),
         "plan": plan,
         "added": _added(plan.added) if plan else "",
@@ -87,6 +100,19 @@ def _preview(request: HttpRequest, upload: Upload) -> HttpResponse:
         **_sample(plan.sample if plan else preview.first_rows),
     }
     return _page(request, upload, "imports/preview.html", context)
+
+
+def _at_stake(plan: Plan | None) -> str:
+    """Stands for what the preview says of replacing."""
+    return f"{plan.differing_labels} {plan.changed_gold}" if plan else ""
+
+
+def _may_change_unread_gold(upload: Upload, preview: uploads.Preview) -> bool:
+    check, plan = preview.check, preview.plan
+    if not (check and check.cut_short and plan and upload.project):
+        return False
+    has_gold = len(plan.gold) or any("gold" in row for row in plan.sample)
+    return bool(has_gold) and upload.project.items.gold().exists()
 
 
 def _start(request: HttpRequest, upload: Upload) -> HttpResponse:

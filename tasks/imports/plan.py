@@ -10,10 +10,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from annoplatform.formats.report import counted
+from annoplatform.formats.report import counted, quoted
+from annoplatform.kinds.base import Row, UnitLabels
 from tasks.models import Project
 
 SAMPLE_ROWS = 8
+_EXAMPLES = 3
 
 
 class Spool:
@@ -94,7 +96,13 @@ class Plan:
     platform: str = ""
     new_workers: int = 0
     known: Counter[str] = field(default_factory=Counter)  # what the project has already, by noun
+    replaces: bool = False
+    differing_labels: int = 0  # earlier files' labels that this one replaces, or would if asked to
+    changed_gold: int = 0  # known answers that it overwrites
+    gold_examples: list[str] = field(default_factory=list)  # the first of those, in words
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    personal_data: str = ""  # the warning about it, if there is one
     sample: list[dict[str, str]] = field(default_factory=list)  # the first rows, as understood
 
     @property
@@ -105,6 +113,30 @@ class Plan:
             "workers": self.new_workers,
             "gold": len(self.gold),
         }
+
+    @property
+    def replaced(self) -> dict[str, int]:
+        return {"labels": self.differing_labels if self.replaces else 0, "gold": self.changed_gold}
+
+    def set_gold(self, name: str, gold: UnitLabels, old: UnitLabels | None, data: Row) -> None:
+        self.gold.append((name, gold))
+        self.changed_gold += old is not None
+        if old is not None and len(self.gold_examples) < _EXAMPLES:
+            before, after = (quoted(self.project.task.describe(each, data)) for each in (old, gold))
+            self.gold_examples.append(f"{quoted(name)} from {before} to {after}")
+
+    def gold_change(self, verb: str) -> str:
+        if not self.changed_gold:
+            return ""
+        more = ", and others" if self.changed_gold > len(self.gold_examples) else ""
+        examples = ", ".join(self.gold_examples) + more
+        return f"{verb} the known answer of {counted(self.changed_gold, 'item')}: {examples}."
+
+    def replacements(self) -> list[str]:
+        """What has given way to the file, once it is imported."""
+        labels = self.replaced["labels"]
+        found = [labels and f"Replaced {counted(labels, 'label')} from earlier files."]
+        return [sentence for sentence in (*found, self.gold_change("Changed")) if sentence]
 
     def show(self, row: dict[str, str]) -> None:
         if len(self.sample) < SAMPLE_ROWS:

@@ -3,6 +3,7 @@
 import json
 from array import array
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models import TextField
@@ -11,49 +12,86 @@ from django.db.models.functions import Cast
 from annoplatform.engine.arrays import Ints
 from annoplatform.formats.report import counted
 from tasks.imports.plan import Plan
-from tasks.models import Answer, Worker
+from tasks.models import Answer, Item, Worker
 
 _MIX = np.int64(0x5851F42D4C957F2D)  # Odd, so that multiplying loses no bits.
+
+
+class _Stored(NamedTuple):
+    """The project's answers among the file's items and workers, each worker's in their order."""
+
+    pairs: Ints
+    digests: Ints  # of the labels
+    given_here: Ints  # the pairs of those that no file brought
 
 
 def find_new_answers(plan: Plan) -> None:
     """The file's nth equal answer by one worker to one item is the project's nth, if it has one.
 
-    An answer that differs from the worker's earlier ones to that item is kept, as a repeat.
+    An answer that differs from the worker's earlier ones to that item is kept, as a repeat. If the
+    file replaces labels, its answers take the place of those earlier ones.
     """
     answers = plan.answers
     names = set(Worker.objects.filter(project_id=plan.project.pk).values_list("name", flat=True))
     plan.new_workers = len(answers.workers.keys() - names)
     pairs = np.asarray(answers.item, np.int64) << 32 | np.asarray(answers.worker, np.int64)
-    old_pairs, old_digests = _stored(plan) if names & answers.workers.keys() else (pairs[:0],) * 2
-    new = np.arange(len(pairs))
-    if len(old_pairs):
-        keys = pairs * _MIX + np.asarray(answers.payloads.digest)[np.asarray(answers.payload)]
-        new = new[_occurrence(keys) >= _count_in(keys, old_pairs * _MIX + old_digests)]
+    old = _stored(plan) if names & answers.workers.keys() else _Stored(*(pairs[:0],) * 3)
+    is_new, staying = np.ones(len(pairs), bool), old.pairs
+    if len(old.pairs):
+        digests = np.asarray(answers.payloads.digest)[np.asarray(answers.payload)]
+        keys = pairs * _MIX + digests
+        is_new = _occurrence(keys) >= _count_in(keys, old.pairs * _MIX + old.digests)
+        differing = _differing(pairs, digests, old)
+        plan.differing_labels = int(np.count_nonzero(gives_way := np.isin(old.pairs, differing)))
+        if plan.replaces:
+            is_new, staying = is_new | np.isin(pairs, differing), old.pairs[~gives_way]
+    new = np.flatnonzero(is_new)
     # In item order, each batch touches few pages of the indexes however the file was shuffled.
     answers.new = new[np.argsort(pairs[new] >> 32, kind="stable")]
-    answers.repeat = _occurrence(pairs[answers.new]) + _count_in(pairs[answers.new], old_pairs)
+    added = pairs[answers.new]
+    within_file = _occurrence(added)
+    answers.repeat = within_file + _count_in(added, old.pairs)
     plan.known["label"] += len(pairs) - len(new)
-    if (repeats := np.count_nonzero(answers.repeat)) and not plan.project.keep_repeats:
+    repeats = np.count_nonzero(within_file + _count_in(added, staying))
+    if repeats and not plan.project.keep_repeats:
         plan.notes.append(
             f"A worker labels an item again in {counted(int(repeats), 'row')}. "
             "All are stored, and only each first label is scored."
         )
+    if plan.replaces and (kept := np.count_nonzero(np.isin(added, old.given_here))):
+        plan.notes.append(
+            f"What workers answered here is never replaced, and so stands against "
+            f"{counted(int(kept), 'row')}."
+        )
 
 
-def _stored(plan: Plan) -> tuple[Ints, Ints]:
-    """The pair and the labels' hash of each stored answer among the file's items and workers."""
+def _differing(pairs: Ints, digests: Ints, old: _Stored) -> Ints:
+    """The pairs in which the file's answers are not the very ones that earlier files gave."""
+    ours, theirs = (
+        (each * _MIX + _occurrence(each)) * _MIX + labels
+        for each, labels in ((pairs, digests), (old.pairs, old.digests))
+    )
+    unlike = np.union1d(pairs[~np.isin(ours, theirs)], old.pairs[~np.isin(theirs, ours)])
+    shared = np.setdiff1d(np.intersect1d(pairs, old.pairs), old.given_here)
+    return np.intersect1d(unlike, shared)
+
+
+def _stored(plan: Plan) -> _Stored:
     items, workers = plan.answers.items, plan.answers.workers
     digest = lru_cache(1_000)(lambda labels: hash(tuple(json.loads(labels))))
-    rows = Answer.objects.filter(project=plan.project).values_list(
-        "item__name", "worker__name", Cast("labels", TextField())
+    rows = Answer.objects.filter(Item.is_current("item__"), project=plan.project).values_list(
+        "item__name", "worker__name", Cast("labels", TextField()), "repeat", "upload"
     )
-    pairs, digests = array("q"), array("q")
-    for item, worker, labels in rows.iterator(10_000):
+    pairs, digests, repeats, given_here = array("q"), array("q"), array("q"), array("q")
+    for item, worker, labels, repeat, upload in rows.iterator(10_000):
         if item in items and worker in workers:
             pairs.append(items[item] << 32 | workers[worker])
             digests.append(digest(labels))
-    return np.asarray(pairs, np.int64), np.asarray(digests, np.int64)
+            repeats.append(repeat)
+            if upload is None:
+                given_here.append(pairs[-1])
+    order = np.argsort(np.asarray(repeats), kind="stable")
+    return _Stored(np.asarray(pairs)[order], np.asarray(digests)[order], np.asarray(given_here))
 
 
 def _occurrence(keys: Ints) -> Ints:

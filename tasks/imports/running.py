@@ -9,10 +9,11 @@ from django.db import IntegrityError
 from django.utils import timezone
 
 from annoplatform.errors import InputError
-from annoplatform.formats import BadRows, read_table
+from annoplatform.formats import BadRows
 from tasks.db import heartbeat, leases, turns
-from tasks.imports import checking, chunks, storing
+from tasks.imports import checking, chunks, storing, zip_items
 from tasks.models import Upload
+from tasks.projects import media_zips
 
 MOST_ATTEMPTS = 5
 LIMIT = 2 * 3600.0  # seconds
@@ -74,15 +75,19 @@ def _put_off(upload: Upload, failure: turns.Failure) -> None:
     )
 
 
+def lease_name(project_id: int | None) -> str:
+    return f"import:{project_id}"
+
+
 def run(upload: Upload) -> bool:
     """Import the file, unless another process is importing one into its project."""
-    name = f"import:new:{upload.pk}" if upload.makes_project else f"import:{upload.project_id}"
+    name = f"import:new:{upload.pk}" if upload.makes_project else lease_name(upload.project_id)
     with leases.lease(name) as held:
         if held is None:
             return False
         upload.refresh_from_db()
-        # What a killed import has staged must not be taken for the project's own.
-        begun = Upload.objects.filter(status__in=_BEGUN)
+        # What a killed import has staged, or what is on its way out, is not the project's own.
+        begun = Upload.objects.filter(status__in=(*_BEGUN, Upload.Status.TAKING_BACK))
         if upload.project_id and begun.filter(project=upload.project_id).exclude(pk=upload.pk):
             return False
         if upload.is_under_way:
@@ -123,14 +128,15 @@ def _import(upload: Upload, held: leases.Held) -> None:
         upload.status = Upload.Status.CHECKING
         upload.save(update_fields=["status"])
     with chunks.opened(upload) as file:
-        table = read_table(file, checking.read_options(upload))
-        plan = checking.Check(
-            upload, table, progress=_progress_between(upload, 0, _CHECKING_PERCENT)
-        ).run()
-    writer = storing.Writer(upload, plan, held, _progress_between(upload, _CHECKING_PERCENT, 99))
-    if not committed:
-        writer.stage()
-        writer.commit()
+        checked = _progress_between(upload, 0, _CHECKING_PERCENT)
+        plan = checking.Check(upload, checking.table_of(upload, file), progress=checked).run()
+        stored = _progress_between(upload, _CHECKING_PERCENT, 99)
+        writer = storing.Writer(upload, plan, held, stored)
+        if not committed:
+            writer.stage()
+            if zip_items.holds_media(upload, file):
+                media_zips.store_new(writer.project, file, upload)
+            writer.commit()
     writer.finish()
 
 

@@ -1,23 +1,32 @@
-"""Writing a plan: staging its rows, making them count, and taking them back."""
+"""Writing a plan: staging its rows, making them count, or discarding them."""
 
-import json
 import math
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
-from django.db.models import Exists, F, Max, OuterRef
+from django.db.models import Exists, Max, OuterRef, QuerySet
 from django.utils import timezone
 
 from annoplatform._batches import batched
 from annoplatform.engine.arrays import Floats, Ints
 from tasks.db import audit_log, bulk, locks, prepared
 from tasks.db.leases import Held
+from tasks.imports import answer_rows, item_values
 from tasks.imports.plan import Plan
-from tasks.models import Answer, Item, Project, Upload, Worker
+from tasks.models import (
+    Answer,
+    Item,
+    LedgerEntry,
+    MediaFile,
+    Project,
+    ReplacedAnswer,
+    Upload,
+    Worker,
+)
 from tasks.models.projects import new_handle
-from tasks.projects import changes, offer_order, quota_changes
+from tasks.projects import changes, media_zips, offer_order, quota_changes
 from tasks.setup import projects
 
 _LARGE = 5_000  # rows; after more, the database's statistics are out of date
@@ -52,26 +61,15 @@ class Writer:
     @locks.transaction()
     def commit(self) -> None:
         self._held.confirm()
-        upload, plan = self.upload, self.plan
-        project = locks.one(Project, self.project.pk)
-        if not project.columns and plan.columns:
-            project.display, project.config = self.project.display, self.project.config
-        if project.config != self.project.config:
-            raise SettingsChanged
-        project.columns += [name for name in plan.columns if name not in project.columns]
-        project.save(update_fields=["columns", "display", "config"])
+        self.upload.status = Upload.Status.FINISHING
+        commit(self.upload, self.plan, locks.one(Project, self.project.pk))
         self._count_answers()
-        upload.status, upload.added, upload.notes = (
-            Upload.Status.FINISHING,
-            plan.added,
-            plan.all_notes(),
-        )
-        upload.save(update_fields=["status", "added", "notes"])
-        audit_log.record(upload.owner, f"uploaded {upload.content}", upload.name, project=project)
 
     def finish(self) -> None:
-        self._write(self.plan.gold, lambda batch: self._update(batch, "gold"))
-        self._write(self.plan.data, lambda batch: self._update(batch, "data"))
+        if self.upload.replaces and self.upload.added["labels"]:
+            self._replace_answers()
+        self._write(self.plan.gold, lambda rows: item_values.write(self.upload, "gold", dict(rows)))
+        self._write(self.plan.data, lambda rows: item_values.write(self.upload, "data", dict(rows)))
         pending = self.project.items.filter(state=Item.State.PENDING).order_by("pk")
         ids = list(pending.values_list("pk", flat=True))
         self._write(ids, lambda batch: quota_changes.open_pending(self.project.pk, batch))
@@ -168,19 +166,32 @@ class Writer:
             for at in np.flatnonzero(n_answers)
         ]
         locks.ids(Worker.objects.filter(pk__in=[row[2] for row in rows]))
-        sums = "n_answers = n_answers + %s, n_labels = n_labels + %s"
-        bulk.execute(f"UPDATE tasks_worker SET {sums} WHERE id = %s", rows)
+        answer_rows.add_to_workers(rows)
 
-    def _update(self, batch: list[tuple[str, Any]], column: str) -> None:
-        values = dict(batch)
-        found = Item.objects.filter(project=self.project, name__in=list(values))
-        ids = dict(found.values_list("pk", "name"))
-        items = locks.items(ids)
-        if column == "data":
-            items.filter(state=Item.State.NO_CONTENT).update(state=Item.State.PENDING)
-        rows = [(json.dumps(values[name]), pk) for pk, name in ids.items()]
-        bulk.execute(f"UPDATE tasks_item SET {column} = %s WHERE id = %s", rows)
-        items.update(revision=F("revision") + 1, **({"wanted": 0} if column == "gold" else {}))
+    def _replace_answers(self) -> None:
+        """The file's answers were staged as repeats, behind those that they replace."""
+        repeats = self.project.answers.filter(upload=self.upload, repeat__gt=0).order_by("pk")
+        pairs = dict.fromkeys(bulk.plain_rows(repeats.values_list("item", "worker")))
+        for batch in batched(pairs, answer_rows.BATCH):
+            with bulk.short_write(self._held):
+                answer_rows.replace_earlier(self.upload, set(batch))
+
+
+def commit(upload: Upload, plan: Plan, project: Project) -> None:
+    """Give the locked project the plan's columns, and the upload the record of what it did."""
+    settings = {"display": project.display, "config": project.config}
+    upload.settings_before = {} if project.columns else settings
+    if not project.columns and plan.columns:
+        project.display, project.config = plan.project.display, plan.project.config
+    if project.config != plan.project.config:
+        raise SettingsChanged
+    if new := [name for name in plan.columns if name not in project.columns]:
+        project.columns = [*project.columns, *new]
+        project.save(update_fields=["columns", "display", "config"])
+    upload.added, upload.replaced = plan.added, plan.replaced
+    upload.notes, upload.warnings = plan.replacements() + plan.all_notes(), plan.warnings
+    upload.save()
+    audit_log.record(upload.owner, f"uploaded {upload.content}", upload.name, project=project)
 
 
 class SettingsChanged(Exception):
@@ -198,22 +209,33 @@ def discard(upload: Upload, held: Held) -> None:
                 else:
                     offer_order.rewind(batch)
                 bulk.delete(model, batch)
-    unused = Worker.objects.filter(
-        ~Exists(Answer.objects.filter(worker=OuterRef("pk"))),
-        project=upload.project,
-        source__in=Worker.FROM_FILES,
-    )
+    media = MediaFile.objects.filter(project=upload.project, upload=upload)
+    for batch in batched(list(media.values_list("pk", flat=True)), bulk.BATCH):
+        assert upload.project
+        with bulk.short_write(held):
+            media_zips.remove(upload.project, batch)
     with bulk.short_write(held):
         made = (
             locks.one(Project, upload.project_id)
             if upload.makes_project and upload.project_id
             else None
         )
-        locks.rows(unused).delete()
+        locks.rows(unused_workers(upload.project_id)).delete()
         upload.status, upload.project = Upload.Status.WAITING, None if made else upload.project
         upload.save(update_fields=["status", "project"])
         if made:
             made.delete()
+
+
+def unused_workers(project_id: int | None) -> QuerySet[Worker]:
+    """Those whom only files have named, and of whom no answer is left."""
+    return Worker.objects.filter(
+        ~Exists(Answer.objects.filter(worker=OuterRef("pk"))),
+        ~Exists(ReplacedAnswer.objects.filter(worker=OuterRef("pk"))),
+        ~Exists(LedgerEntry.objects.filter(worker=OuterRef("pk"))),
+        project=project_id,
+        source__in=Worker.FROM_FILES,
+    )
 
 
 def _where_known(numbers: Floats, convert: Callable[[float], Any], otherwise: Any) -> list[Any]:

@@ -10,12 +10,12 @@ from typing import IO, Any
 from django.utils import timezone
 
 from annoplatform.errors import InputError
-from annoplatform.formats import ReadOptions, limits, read_table
+from annoplatform.formats import ReadOptions, limits
 from annoplatform.formats.source import Content
 from annoplatform.kinds.settings import is_storable
 from tasks.db import locks
 from tasks.errors import Conflict
-from tasks.imports import checking, chunks, running
+from tasks.imports import checking, chunks, running, zip_items
 from tasks.imports.plan import SAMPLE_ROWS, Plan
 from tasks.models import Item, Project, Upload, User
 from tasks.projects import changes, offer_order
@@ -34,6 +34,7 @@ class Preview:
     check: checking.Check | None = None
     plan: Plan | None = None
     error: InputError | None = None
+    of_media: bool = False  # it is a zip of pictures or recordings, and no table
 
 
 def receive(
@@ -66,7 +67,8 @@ def preview(upload: Upload) -> Preview:
     found = Preview()
     with chunks.opened(upload) as file:
         try:
-            table = read_table(file, checking.read_options(upload))
+            found.of_media = zip_items.holds_media(upload, file)
+            table = checking.table_of(upload, file)
             rows = islice(table.cells(), SAMPLE_ROWS)
             found.first_rows = [dict(zip(table.columns, cells, strict=True)) for _, cells in rows]
             limit = None if _is_small(table.content) else PREVIEW_ROWS
@@ -88,7 +90,7 @@ def start(upload: Upload) -> Upload:
     at_once = upload.size <= AT_ONCE_BYTES and upload.status == Upload.Status.PREVIEW
     if at_once:
         with chunks.opened(upload) as file:
-            at_once = _is_small(Content(file))
+            at_once = zip_items.holds_media(upload, file) or _is_small(Content(file))
     # The job leaves a small file alone for a while, and takes it over only if this process dies.
     run_after = timezone.now() + (running.LEFT_ALONE if at_once else timedelta(0))
     deadline = time.monotonic() + running.LEFT_ALONE.total_seconds()
@@ -123,7 +125,9 @@ def import_file(
 
 def cancel(upload: Upload) -> None:
     """Forget a file that was never imported."""
-    if upload.status not in (Upload.Status.PREVIEW, Upload.Status.FAILED):
+    idle = (Upload.Status.PREVIEW, Upload.Status.FAILED)
+    # Once it has failed, another window can no longer start it.
+    if not Upload.objects.filter(pk=upload.pk, status__in=idle).update(status=Upload.Status.FAILED):
         raise Conflict("This file is being imported, or has been.")
     chunks.delete(upload)
     upload.delete()

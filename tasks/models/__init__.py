@@ -6,6 +6,7 @@ from tasks.models.files import PosteriorDraws, Upload, UploadChunk
 from tasks.models.items import Item
 from tasks.models.materials import MediaFile, Verification, WrittenText
 from tasks.models.operation import AuditEntry, JobStatus, KeptReply, Lease, Setback
+from tasks.models.overwritten import ReplacedAnswer, ReplacedValue
 from tasks.models.pay import (
     Account,
     Batch,

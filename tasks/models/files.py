@@ -1,7 +1,7 @@
 from typing import Any, Self, TypeVar
 
 from django.db import models
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from tasks.models.projects import Project
@@ -22,10 +22,12 @@ class Upload(models.Model):
         PREVIEW = "preview", "Not imported yet"
         WAITING = "waiting"
         CHECKING = "checking"
-        STORING = "storing"  # its rows exist, but count for nothing and can be taken back
-        FINISHING = "finishing"  # its rows count, and there is no way back
+        STORING = "storing"  # its rows exist, but count for nothing and may be discarded
+        FINISHING = "finishing"  # its rows count
         DONE = "done"
         FAILED = "failed"
+        TAKING_BACK = "taking_back", "Being taken back"
+        TAKEN_BACK = "taken_back", "Taken back"
 
     UNDER_WAY = (Status.WAITING, Status.CHECKING, Status.STORING, Status.FINISHING)
 
@@ -42,6 +44,11 @@ class Upload(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     run_after = models.DateTimeField(default=timezone.now)
     added = models.JSONField(default=dict)  # how many items, labels, workers and gold
+    replaced = models.JSONField(default=dict, db_default={})  # how many labels and gold
+    # The project's `display` and `config`, if it had no columns yet. Null for an upload that was
+    # imported before any record was kept of what it overwrote.
+    settings_before = models.JSONField(null=True)
+    warnings = models.JSONField(default=list, db_default=[])
     notes = models.JSONField(default=list)
     error = models.TextField(blank=True)
     error_field = models.CharField(max_length=100, blank=True)
@@ -49,13 +56,7 @@ class Upload(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [
-            models.Index(
-                fields=["status"],
-                condition=~Q(status__in=["done", "failed"]),
-                name="uploads_unfinished",
-            )
-        ]
+        indexes = [models.Index(fields=["status", "project"], name="uploads_by_status")]
 
     def __str__(self) -> str:
         return self.name
@@ -63,6 +64,11 @@ class Upload(models.Model):
     @property
     def is_under_way(self) -> bool:
         return self.status in self.UNDER_WAY
+
+    @property
+    def replaces(self) -> bool:
+        """Whether its rows take the place of those that they differ from."""
+        return bool(self.options.get("replace"))
 
 
 class UploadChunk(models.Model):
@@ -83,7 +89,7 @@ class UploadedQuerySet(QuerySet[Stored]):
     """For the tables that have an `upload_field`."""
 
     def committed(self) -> Self:
-        """Leave out the rows of an import that may yet be taken back."""
+        """Leave out the rows of an import that may yet be discarded."""
         return self.exclude(upload__in=Upload.objects.filter(status=Upload.Status.STORING))
 
 

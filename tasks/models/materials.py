@@ -6,6 +6,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 
+from tasks.models.files import upload_field
 from tasks.models.items import Item
 from tasks.models.projects import Project
 from tasks.models.work import Answer
@@ -19,6 +20,7 @@ class MediaFile(models.Model):
     base_name = models.CharField(max_length=500)
     digest = models.CharField(max_length=64)
     size = models.PositiveBigIntegerField()
+    upload = upload_field()  # if its zip was uploaded as items
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_file_a_name")]

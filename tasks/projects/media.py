@@ -4,15 +4,39 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from annoplatform.kinds.media import is_address
+from annoplatform.kinds.base import Row
+from annoplatform.kinds.media import content_type, is_address
 from tasks.models import Item, MediaFile, Project
+
+_LONGEST_CELL = 1_000  # that can name a stored file
 
 
 def columns_seen(project: Project, item: Item) -> list[str]:
     """The item's columns that reach a worker."""
-    shown = [] if project.task.framed else project.shown_columns
-    names = dict.fromkeys([*shown, *project.task.columns_read(item.data)])
-    return [name for name in names if name in item.data]
+    return row_columns_seen(project, item.data)
+
+
+def row_columns_seen(project: Project, row: Row) -> list[str]:
+    if not row:
+        return []
+    task = project.task
+    shown = [] if task.framed else project.shown_columns
+    return [name for name in dict.fromkeys([*shown, *task.columns_read(row)]) if name in row]
+
+
+def media_columns(project: Project, row: Row) -> dict[str, str]:
+    """Map the columns that hold media to "image" or "audio".
+
+    A cell with spaces may be a sentence that ends in a file's name, so it must name a stored file.
+    """
+    task = project.task
+    media = task.media_columns(row)
+    for column, cell in row.items():
+        found = column not in media and len(cell) < _LONGEST_CELL and content_type(cell.strip())
+        is_text = found and task.content and column == task.content_column(row)
+        if found and not is_text and "." in cell and project.pk and find_file(project, cell):
+            media[column] = found.partition("/")[0]
+    return media
 
 
 def find_file(project: Project, name: str) -> MediaFile | None:

@@ -6,15 +6,17 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from annoplatform._batches import batched
 from annoplatform.errors import InputError
 from annoplatform.kinds.media import CONTENT_TYPES, content_type
-from tasks.db import audit_log
-from tasks.models import MediaFile, Project, User
+from tasks.db import audit_log, bulk
+from tasks.models import MediaFile, Project, Upload, User
 
 MEGABYTE = 2**20
 MAX_FILE_BYTES = 100 * MEGABYTE
@@ -23,7 +25,10 @@ MAX_FILES = 100_000
 MAX_NAME_LENGTH = 500
 _UTF8_NAMES = 0x800
 _PICTURE_FORMATS = ("AVIF", "GIF", "JPEG", "PNG", "WEBP")
-_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+_DAMAGED = (
+    *(zipfile.BadZipFile, zlib.error, EOFError),
+    *(NotImplementedError, RuntimeError, UnicodeDecodeError),
+)
 
 
 @dataclass(frozen=True)
@@ -34,44 +39,108 @@ class Stored:
 
 def store_zip(project: Project, file: IO[bytes] | bytes, *, actor: User | None = None) -> Stored:
     """Add the zip's media, replacing files of the same name. A refused zip changes nothing."""
-    folder = MediaFile.folder(project.pk)
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with (
-            zipfile.ZipFile(io.BytesIO(file) if isinstance(file, bytes) else file) as archive,
-            tempfile.TemporaryDirectory(dir=folder) as staging,
-        ):
-            entries, ignored = _sort_out(archive)
-            _check_sizes(entries, folder)
-            rows = [
-                _unpack(project, name, _read(archive, entry), Path(staging))
-                for name, entry in entries.items()
-            ]
-            for unpacked in Path(staging).iterdir():
-                unpacked.replace(folder / unpacked.name)
-    except _DAMAGED as error:
-        raise _refusal(f"This is not a zip file that can be read: {error}") from error
+    rows, ignored = _unpack_all(project, io.BytesIO(file) if isinstance(file, bytes) else file)
     MediaFile.objects.bulk_create(
         rows,
         batch_size=1_000,
         update_conflicts=True,
         unique_fields=["project", "name"],
-        update_fields=["digest", "size"],
+        update_fields=["digest", "size", "upload"],
     )
     audit_log.record(actor, "uploaded media", f"{len(rows)} files", project=project)
     return Stored(len(rows), ignored)
 
 
+def store_new(project: Project, file: IO[bytes], upload: Upload) -> None:
+    """Add the files that the project lacks, marked as the upload's."""
+    rows, _ = _unpack_all(project, file)
+    for row in rows:
+        row.upload = upload
+    for batch in batched(rows, bulk.BATCH):
+        with bulk.short_write():
+            MediaFile.objects.bulk_create(batch, batch_size=1_000, ignore_conflicts=True)
+
+
+def remove(project: Project, file_ids: Sequence[int]) -> None:
+    """Delete stored files, and from the disk those whose content no other name shares."""
+    files = list(project.media.filter(pk__in=file_ids))
+    bulk.delete(MediaFile, file_ids)
+    shared = project.media.filter(digest__in={file.digest for file in files})
+    kept = set(shared.values_list("digest", flat=True))
+    for file in files:
+        if file.digest not in kept:
+            file.path.unlink(missing_ok=True)
+
+
+def names_in(file: IO[bytes]) -> list[str]:
+    """The paths of a zip's files; none if it is no zip that can be read."""
+    file.seek(0)
+    if file.read(2) != b"PK":
+        return []
+    with suppress(InputError), _opened(file) as archive:
+        return list(_files(archive))
+    return []
+
+
+def survey(project: Project, file: IO[bytes]) -> tuple[list[str], list[str]]:
+    """The paths of a zip's media, and of its other files. None may displace a stored file."""
+    stored = dict(project.media.values_list("name", "digest"))
+    with _opened(file) as archive:
+        entries, ignored = _sort_out(archive)
+        _check_sizes(entries, _folder(project))
+        for name in filter(stored.__contains__, entries):
+            if hashlib.sha256(_read(archive, entries[name])).hexdigest() != stored[name]:
+                raise _refusal(
+                    f"The project already has another file named “{name:.100}”. Rename this one, "
+                    "or give it to the Media page to replace the other."
+                )
+    return list(entries), ignored
+
+
+def _folder(project: Project) -> Path:
+    folder = MediaFile.folder(project.pk)
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@contextmanager
+def _opened(file: IO[bytes]) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            yield archive
+    except _DAMAGED as error:
+        raise _refusal(f"This is not a zip file that can be read: {error}") from error
+
+
+def _unpack_all(project: Project, file: IO[bytes]) -> tuple[list[MediaFile], list[str]]:
+    """Put the media on the disk. Returns their unsaved rows, and the other files' paths."""
+    folder = _folder(project)
+    with _opened(file) as archive, tempfile.TemporaryDirectory(dir=folder) as staging:
+        entries, ignored = _sort_out(archive)
+        _check_sizes(entries, folder)
+        rows = [
+            _unpack(project, name, _read(archive, entry), Path(staging))
+            for name, entry in entries.items()
+        ]
+        for unpacked in Path(staging).iterdir():
+            unpacked.replace(folder / unpacked.name)
+    return rows, ignored
+
+
+def _files(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    """By path, without the folders and what an operating system adds."""
+    named = ((_name_of(entry), entry) for entry in archive.infolist() if not entry.is_dir())
+    return {
+        name: entry
+        for name, entry in named
+        if not name.startswith("__MACOSX/") and PurePosixPath(name).name[:1] != "."
+    }
+
+
 def _sort_out(archive: zipfile.ZipFile) -> tuple[dict[str, zipfile.ZipInfo], list[str]]:
-    entries, ignored = {}, []
-    for entry in archive.infolist():
-        name = _name_of(entry)
-        if entry.is_dir() or name.startswith("__MACOSX/") or PurePosixPath(name).name[:1] == ".":
-            continue
-        if content_type(name):
-            entries[name] = entry
-        else:
-            ignored.append(name)
+    files = _files(archive)
+    entries = {name: entry for name, entry in files.items() if content_type(name)}
+    ignored = [name for name in files if name not in entries]
     if not entries:
         raise _refusal(f"The zip holds no file that ends in {', '.join(CONTENT_TYPES)}.")
     return entries, ignored

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 
 from annoplatform._batches import batched
 from annoplatform.errors import InputError
+from annoplatform.kinds.base import Row
 from annoplatform.kinds.media import medium_of
 from annoplatform.kinds.privacy import CATEGORIES, Finding, find_personal_data, mask_personal_data
 from tasks.db import audit_log, bulk, locks
 from tasks.models import Item, Project, User
 from tasks.projects import changes
-from tasks.projects.media import columns_seen
+from tasks.projects.media import media_columns, row_columns_seen
 
 
 def mask_items(project: Project, categories: Collection[str], *, actor: User) -> int:
@@ -73,18 +74,22 @@ class Findings:
 
 
 def items_with_findings(project: Project) -> Iterator[tuple[Item, dict[str, list[Finding]]]]:
-    """Each item that has findings, with them by column. Names of media are left alone."""
-    task = project.task
     for item in project.items.order_by("pk").iterator():
-        found = {
-            column: findings
-            for column, cell in item.data.items()
-            if (findings := find_personal_data(cell)) and not medium_of(cell)
-        }
-        if found:
-            seen = set(columns_seen(project, item)) - set(task.media_columns(item.data))
-            if shown := {column: found[column] for column in found if column in seen}:
-                yield item, shown
+        if found := findings_in(project, item.data):
+            yield item, found
+
+
+def findings_in(project: Project, row: Row) -> dict[str, list[Finding]]:
+    """By column, of those that workers see. Names of media are left alone."""
+    found = {
+        column: findings
+        for column, cell in row.items()
+        if (findings := find_personal_data(cell)) and not medium_of(cell)
+    }
+    if not found:
+        return {}
+    seen = set(row_columns_seen(project, row)) - set(media_columns(project, row))
+    return {column: found[column] for column in found if column in seen}
 
 
 def findings(project: Project) -> Findings:

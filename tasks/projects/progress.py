@@ -60,10 +60,12 @@ def progress(project: Project) -> Progress:
 
 
 def uploaded_answers(project: Project, *, by_people: bool = False) -> int:
-    counted = project.uploads.filter(status__in=(Upload.Status.FINISHING, Upload.Status.DONE))
-    if by_people:
-        counted = counted.filter(content=Upload.Content.LABELS)
-    return sum(added.get("labels", 0) for added in counted.values_list("added", flat=True))
+    contents = [Upload.Content.LABELS, *([] if by_people else [Upload.Content.PREDICTIONS])]
+    counted = project.uploads.filter(
+        status__in=(Upload.Status.FINISHING, Upload.Status.DONE), content__in=contents
+    )
+    added = sum(each.get("labels", 0) for each in counted.values_list("added", flat=True))
+    return added and added - project.replaced_answers.filter(upload__in=counted).count()
 
 
 def stored_labels(project: Project) -> int:

@@ -4,8 +4,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from tasks.imports.api import FileView
-from tasks.models import Answer, Item, ItemScore, Ruling, Upload
+from tasks.imports.api import ItemsView
+from tasks.models import Answer, Item, ItemScore, Ruling
 from tasks.review import item_search
 from tasks.web.rest.access import OwnerView
 from tasks.web.rest.endpoints import endpoint
@@ -74,9 +74,7 @@ class AnswerQuerySerializer(serializers.Serializer[Any]):
     worker = serializers.IntegerField(required=False, min_value=0, max_value=2**53)
 
 
-class ItemListView(FileView):
-    content = Upload.Content.ITEMS
-
+class ItemListView(ItemsView):
     @endpoint(query=ItemQuerySerializer, page=ItemSerializer)
     def get(self) -> Any:
         """List the items, with their scores. An export is quicker for all of them."""

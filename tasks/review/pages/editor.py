@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from annoplatform.kinds.media import is_address
 from tasks.models import Item, Project
+from tasks.projects.media import media_columns
 from tasks.web.access import View
 
 _KEYS = "1234567890"
@@ -23,7 +24,7 @@ shows_media: Callable[[View], View] = csp_update(
 def cells(project: Project, item: Item, *, only: Sequence[str] = ()) -> list[dict[str, str]]:
     """For review/cells.html."""
     media, own = (
-        project.task.media_columns(item.data),
+        media_columns(project, item.data),
         reverse("item-media", args=[project.pk, item.pk]),
     )
     return [
