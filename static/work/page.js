@@ -486,7 +486,7 @@ $("back").hidden = Boolean(widget.sheet);
 $("auto-submit").hidden = !widget.instant;
 ui.stage.closest("main").classList.toggle("short", Boolean(widget.short));
 document.body.classList.toggle("own-button", Boolean(widget.ownButton));
-const buttons = { next, back, undo, skip, accept, report, note, return: giveBack, instructions: help,
+const buttons = { next, back, undo, skip, accept, report, "add-note": note, return: giveBack, instructions: help,
   mine: () => settleClash(true), theirs: () => settleClash(false) };
 for (const [id, action] of Object.entries(buttons)) $(id).onclick = () => action();
 ui.stage.onscroll = () => { seenAll ||= atBottom(); };

@@ -17,6 +17,7 @@ from tasks.projects.media import lacks_files
 from tasks.projects.progress import Progress
 from tasks.review.adjudication import MOST_COUNTED, queue_size
 from tasks.scoring.freshness import Freshness
+from tasks.work import holding
 from tasks.work.blocked import Blocked
 from tasks.work.obstacles import Obstacle, obstacle
 
@@ -45,6 +46,7 @@ def needs_attention(
             else _getting_work_done(project, counts, fresh)
         ),
         *_workers(project),
+        *_left_lying(project),
         *_pay(project, counts),
         *_items(project, fresh),
         *_model(fresh),
@@ -60,7 +62,8 @@ def _collusion(project: Project, fresh: Freshness) -> Iterator[Attention]:
     for group in fresh.summary.get("groups", ()):
         members = project.workers.filter(pk__in=group["workers"], overridden=False)
         if group["status"] == "open":
-            text = f"{headline(group)}. Stops and approvals that depend on them wait for you."
+            what = "Stops" if project.unpaid else "Stops and approvals"
+            text = f"{headline(group)}. {what} that depend on them wait for you."
             yield Attention(text, "Settle it", "collusion")
         elif group["status"] == "confirmed" and members.at_work().exists():
             yield Attention(f"{headline(group)}, and not all are stopped.", "See who", "collusion")
@@ -108,6 +111,12 @@ def _workers(project: Project) -> Iterator[Attention]:
         yield Attention(text, "See who", "workers", "show=doubted")
 
 
+def _left_lying(project: Project) -> Iterator[Attention]:
+    if count := holding.left_lying(project).count():
+        text = f"With no time limit, items stay with {counted(count, 'worker')} who may not return."
+        yield Attention(text, "Take them back", "in-progress")
+
+
 def _items(project: Project, fresh: Freshness) -> Iterator[Attention]:
     gold = fresh.summary.get("gold") or {}
     if suspects := queue_size(project, "gold"):
@@ -116,6 +125,10 @@ def _items(project: Project, fresh: Freshness) -> Iterator[Attention]:
     if reports := project.problem_reports.current().filter(resolved_at__isnull=True).count():
         text = f"Workers have sent {counted(reports, 'report')} of a problem with an item."
         yield Attention(text, "Read the reports", "adjudication", "queue=reported")
+    if noted := queue_size(project, "noted"):
+        least = "at least " if noted == MOST_COUNTED else ""
+        text = f"Workers have left notes on {least}{counted(noted, 'item')}."
+        yield Attention(text, "Read the notes", "adjudication", "queue=noted")
     if uncertain := queue_size(project, "uncertain"):
         least = "at least " if uncertain == MOST_COUNTED else ""
         text = f"The crowd leaves {least}{counted(uncertain, 'item')} in doubt."
@@ -134,10 +147,12 @@ def _model(fresh: Freshness) -> Iterator[Attention]:
 
 
 def _pay(project: Project, counts: Progress) -> Iterator[Attention]:
-    currency, measured = project.currency, wages.of_project(project)
     if appeals := undecided.open_appeals(project).count():
         text = f"Workers await your answer to {counted(appeals, 'appeal')}."
         yield Attention(text, "Answer", "approvals")
+    if project.unpaid:
+        return
+    currency, measured = project.currency, wages.of_project(project)
     waiting = project.assignments.pending().filter(earned__gt=0)
     doubted = project.workers.in_doubt().exclude(pk__in=project.workers.held())
     if held := waiting.filter(worker__in=doubted).count():

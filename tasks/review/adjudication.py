@@ -7,9 +7,10 @@ from django.db.models.lookups import LessThanOrEqual
 from tasks.models import Item, Project
 from tasks.projects.progress import current_run
 from tasks.review.item_search import ItemFilter, find_items, has_difficulty
+from tasks.revising import notes
 from tasks.work.blocked import blocked
 
-QUEUES = ("reported", "gold", "uncertain", "blocked")
+QUEUES = ("reported", "noted", "gold", "uncertain", "blocked")
 _UNCERTAIN_UP_TO = 0.8
 MOST_COUNTED = 1_000
 _CONFIDENCE = F("score__confidence")
@@ -19,6 +20,9 @@ def queue(project: Project, name: str) -> QuerySet[Item]:
     """One of `QUEUES`, the most pressing item first. A ruling takes an item out of them all."""
     if name == "reported":
         return find_items(project, ItemFilter(status="reported"))
+    if name == "noted":
+        noted = Item.objects.filter(pk__in=notes.waiting(project).values("item"))
+        return noted.select_related("score", "ruling").order_by("pk")
     if name == "gold":
         return _contradicted_gold(project)
     if name == "blocked":

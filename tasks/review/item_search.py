@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from django.db.models import F
+
 from tasks.db.searching import cells_containing, containing
-from tasks.models import Item, ProblemReport, Project, Ruling, SampledItem
+from tasks.models import Item, Note, ProblemReport, Project, Revision, Ruling, SampledItem
 from tasks.models.items import ItemQuerySet
 
 STATUSES = {
@@ -12,6 +14,8 @@ STATUSES = {
     "fixed": "Fixed by a ruling",
     "ambiguous": "Ruled ambiguous",
     "reported": "Reported",
+    "noted": "With a note",
+    "corrected": "With a corrected answer",
     "unscored": "Not scored yet",
 }
 # Each follows an index, so that the first page of a million items is not sorted out of them all.
@@ -70,6 +74,8 @@ def _with_status(project: Project, status: str) -> ItemQuerySet:
         "fixed": Ruling.objects.filter(outcome=Ruling.Outcome.FIXED),
         "ambiguous": Ruling.objects.filter(outcome=Ruling.Outcome.AMBIGUOUS),
         "reported": ProblemReport.objects.filter(resolved_at=None),
+        "noted": Note.objects.all(),
+        "corrected": Revision.objects.annotate(item=F("answer__item")),
         "sampled": SampledItem.objects.all(),
     }
     if status in few:

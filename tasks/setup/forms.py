@@ -53,7 +53,7 @@ class TaskForm(SettingsForm):
             "question": "One line, shown above every item.",
             "instructions": "In Markdown. A worked example of each answer helps more than a long "
             "rule.",
-            "consent": "Optional, in Markdown. Workers must accept it before their first HIT.",
+            "consent": "Optional, in Markdown. Workers must accept it before they start.",
         }
         widgets = {
             "question": forms.TextInput,
@@ -99,6 +99,7 @@ class TaskForm(SettingsForm):
 
 
 _SECONDS = bounds(Project, "time_limit_seconds")
+_PAY_FIELDS = ("reward", "currency", "short_hits")
 
 
 class WorkForm(SettingsForm):
@@ -106,7 +107,9 @@ class WorkForm(SettingsForm):
 
     minutes = forms.FloatField(
         label="Time limit, in minutes",
-        help_text="After this, a HIT's unanswered items go to others. Be generous.",
+        help_text="After this, a HIT's unanswered items go to others. Be generous. If you leave it "
+        "empty there is no limit, and they stay with their worker until you take them back.",
+        required=False,
         min_value=_SECONDS["min_value"] * 100 // 60 / 100,
         max_value=_SECONDS["max_value"] // 60,
     )
@@ -117,11 +120,12 @@ class WorkForm(SettingsForm):
     class Meta(SettingsForm.Meta):
         fields = (
             *("labels_per_item", "items_per_hit", "minutes", "reward", "currency"),
-            *("short_hits", "access", "keywords", "model"),
+            *("short_hits", "revisable", "access", "keywords", "model"),
         )
         labels = {
             "reward": "Reward per HIT",
             "short_hits": "A HIT with fewer items pays",
+            "revisable": "Workers may correct their answers",
             "access": "Who may work",
         }
         help_texts = {
@@ -131,6 +135,8 @@ class WorkForm(SettingsForm):
             "paid for.",
             "short_hits": "A project's last HITs are short, and more are in adaptive labelling.",
             "currency": "Such as USD, GBP or EUR.",
+            "revisable": "They get a page, “My answers”. The latest answer counts, except against "
+            "gold, and you see the earlier ones.",
             "keywords": "Workers who browse can search by these.",
         }
         widgets = {"access": forms.RadioSelect, "short_hits": forms.RadioSelect}
@@ -138,7 +144,8 @@ class WorkForm(SettingsForm):
     def __init__(self, project: Project, data: Any = None) -> None:
         super().__init__(project, data)
         self.save_only_edits()
-        self.initial["minutes"] = f"{project.time_limit_seconds / 60:g}"
+        limit = project.time_limit_seconds
+        self.initial["minutes"] = "" if limit is None else f"{limit / 60:g}"
         summaries = {name: MODELS[name].summary for name in suitable_models(project.task)}
         summaries[DEFAULT_MODEL] = "The usual model for this kind."
         choices = [(name, f"{name}: {summary}") for name, summary in summaries.items()]
@@ -146,10 +153,21 @@ class WorkForm(SettingsForm):
         self.fields["short_hits"].required = False  # a form that lacks it changes nothing
         if project.adaptive:
             self.fields["labels_per_item"].help_text = "Not used while adaptive labelling is on."
+        if project.unpaid:
+            self.fields["items_per_hit"].help_text = "A worker takes and submits them together."
+        for field in self.fields.values():
+            field.label = project.worded(str(field.label))
+            field.help_text = project.worded(str(field.help_text))
+
+    def set_apart(self) -> list[forms.BoundField]:
+        """The fields with which an unpaid project starts paying."""
+        return [self[name] for name in _PAY_FIELDS if self.project.unpaid]
 
     def settings(self) -> dict[str, Any]:
         fields = dict(self.cleaned_data)
-        fields["time_limit_seconds"] = max(1, round(fields.pop("minutes") * 60))
+        minutes = fields.pop("minutes")
+        if "minutes" in self.data:
+            fields["time_limit_seconds"] = minutes and max(1, round(minutes * 60))
         return fields
 
     def clean_short_hits(self) -> str:

@@ -10,12 +10,14 @@ from tasks.models import Item, Project
 from tasks.review import adjudication, rulings
 from tasks.review.pages.editor import posted_labels, shows_media
 from tasks.review.pages.items import item_context
+from tasks.revising import notes
 from tasks.web.access import owner_only, user_of
 from tasks.web.forms import errors_as_messages
 from tasks.web.paging import position
 
 _TITLES = {
     "reported": "Reported",
+    "noted": "With notes",
     "gold": "Contradicted gold",
     "uncertain": "Uncertain",
     "blocked": "Blocked",
@@ -67,6 +69,8 @@ def _act(request: HttpRequest, project: Project, item: Item) -> None:
         messages.success(request, f"The ruling on {item.name} is undone.")
     elif action == "dismiss":
         rulings.dismiss_reports(item, actor=actor)
+    elif action == "read":
+        notes.mark_read(item, actor=actor)
     else:
         rulings.rule(
             item,

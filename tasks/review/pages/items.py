@@ -8,11 +8,13 @@ from tasks.models import Item, Project
 from tasks.review import votes
 from tasks.review.item_search import STATUSES, ItemFilter, find_items, has_difficulty
 from tasks.review.pages.editor import cells, editor, shows_media
+from tasks.revising import notes
 from tasks.scoring.freshness import freshness
 from tasks.web.access import owner_only
 from tasks.web.paging import page_of, position
+from tasks.work.own_answers import in_words
 
-_PAGE, _MOST_UNITS = 50, 20
+_PAGE, _MOST_UNITS, _MOST_NOTES = 50, 20, 100
 _ORDERS = {
     "": "As uploaded",
     "least-confident": "Least confident",
@@ -63,7 +65,9 @@ def items(request: HttpRequest, project: Project) -> HttpResponse:
     # One more than a page shows whether there is another. A count would read every item.
     found = list(find_items(project, wanted)[start : start + _PAGE + 1])
     overruled = votes.overruled_items(project, found[:_PAGE])
+    noted = set(project.notes.filter(item__in=found[:_PAGE]).values_list("item", flat=True))
     context = {
+        "noted": noted,
         "fresh": freshness(project),
         "form": form,
         "filtered": wanted != ItemFilter(),
@@ -103,7 +107,7 @@ def item_context(request: HttpRequest, project: Project, item: Item) -> dict[str
     estimates, ruling = votes.model_estimates(project, item), getattr(item, "ruling", None)
     believed = [estimate.label for estimate in estimates]
     units = votes.unit_votes(project, item, estimates)
-    page = page_of(request, votes.votes_on(project, item), size=25)
+    page = page_of(request, votes.votes_on(project, item).prefetch_related("revisions"), size=25)
     # Of a long text's tokens, only the disputed ones are worth a row.
     listed = [u for u in units if len(u.tally) > 1 or u.majority or len(units) <= 8]
     return {
@@ -121,6 +125,8 @@ def item_context(request: HttpRequest, project: Project, item: Item) -> dict[str
         "page": page,
         "votes": [_vote(project, item, answer, believed) for answer in page],
         "reports": item.problem_reports.filter(resolved_at=None).select_related("worker")[:20],
+        "notes": item.notes.select_related("worker").order_by("-written_at")[:_MOST_NOTES],
+        "notes_wait": notes.waiting(project).filter(item=item).exists(),
         "editor": editor(project, item, (ruling and ruling.labels) or believed or item.gold or ()),
     }
 
@@ -129,7 +135,10 @@ def _vote(project: Project, item: Item, answer: Any, believed: list[str]) -> dic
     task = project.task
     pairs = [pair for pair in zip(answer.labels, believed, strict=False) if pair[0] is not None]
     same = str.__eq__ if task.classes else task.agrees
-    text = _described(project, item, answer.labels if any(answer.labels) else None)
-    if not text and isinstance(answer.value, dict):  # a template's fields, none of them scored
-        text = "; ".join(f"{name}: {given}" for name, given in answer.value.items())
-    return {"answer": answer, "text": text, "differs": not all(same(*pair) for pair in pairs)}
+    versions = sorted(answer.revisions.all(), key=lambda version: version.number)
+    return {
+        "answer": answer,
+        "text": in_words(task, item.data, answer.value, answer.labels),
+        "differs": not all(same(*pair) for pair in pairs),
+        "history": [(v, in_words(task, item.data, v.value, v.labels)) for v in versions],
+    }

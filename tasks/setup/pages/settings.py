@@ -35,5 +35,5 @@ def task_settings(request: HttpRequest, project: Project) -> HttpResponse:
 
 @owner_only
 def work_settings(request: HttpRequest, project: Project) -> HttpResponse:
-    form, title = WorkForm(project, posted(request)), "Labels and reward"
-    return form.respond(request, "setup/settings.html", "setup", project.pk, title=title)
+    form = WorkForm(project, posted(request))
+    return form.respond(request, "setup/work_settings.html", "setup", project.pk)
