@@ -20,6 +20,7 @@ _FEATURES = [
             "revising",
             "scoring",
             "setup",
+            "teams",
             "web",
         ),
     )

@@ -1,5 +1,7 @@
 """Adding people to a project's team, changing their role, and taking them off it."""
 
+from django.db.models import QuerySet
+
 from annoplatform.errors import InputError
 from tasks.accounts.visibility import rank_in
 from tasks.db import audit_log, locks
@@ -24,7 +26,9 @@ def add_member(project: Project, user: User, role: str, *, actor: User) -> Membe
         return change_role(member, role, actor=actor)
     _check(project, user)
     member = project.members.create(user=user, role=role)
-    _own_place(project, user, revoked=False)
+    locks.rows(_own_place(project, user).filter(invitation_revoked=True)).update(
+        invitation_revoked=False
+    )
     _record(member, "added member", None, role, actor)
     return member
 
@@ -62,15 +66,24 @@ def remove_member(member: Member, *, actor: User) -> None:
     project = locks.one(Project, member.project_id)
     if current := project.members.filter(pk=member.pk).first():
         current.delete()
-        if project.access == Project.Access.INVITED and not rank_in(project, member.user):
-            _own_place(project, member.user, revoked=True)
+        if works_as_member(project, member.user) and not rank_in(project, member.user):
+            locks.rows(_own_place(project, member.user)).update(invitation_revoked=True)
         _record(current, "removed member", current.role, None, actor)
 
 
-def _own_place(project: Project, user: User, *, revoked: bool) -> None:
-    """Where workers are invited, being on the team is a member's invitation."""
-    place = project.workers.filter(user=user, source=Worker.Source.ACCOUNT)
-    locks.rows(place).update(invitation_revoked=revoked)
+def own_membership(project: Project, user: User) -> Member:
+    if member := project.members.filter(user=user).first():
+        return member
+    raise InputError("Only a member can leave. An owner passes the project on.")
+
+
+def works_as_member(project: Project, user: User) -> bool:
+    """Where only the invited may work, being on the team is a member's invitation."""
+    return project.access == Project.Access.INVITED and _own_place(project, user).exists()
+
+
+def _own_place(project: Project, user: User) -> QuerySet[Worker]:
+    return project.workers.filter(user=user, source=Worker.Source.ACCOUNT)
 
 
 def _record(

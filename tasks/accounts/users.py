@@ -40,6 +40,7 @@ def change_account(user: User, *, role: str, active: bool, actor: User) -> None:
     projects = locks.rows(user.projects.all())
     # Whoever made an invitation could have opened it, and must not rise with its account.
     rises = user.invited_by_id and not user.is_requester and role != User.Role.WORKER
+    changes = {"role": (user.role, role), "active": (user.is_active, active)}
     user.role, user.is_active = role, active
     user.save(update_fields=["role", "is_active"])
     projects.update(suspended=not user.may_run_projects)
@@ -47,7 +48,7 @@ def change_account(user: User, *, role: str, active: bool, actor: User) -> None:
         end_sessions(user)
         cancel_password_links(user)
     detail = f"{user}: {role}, {'active' if active else 'disabled'}"
-    audit_log.record(actor, "changed account", detail, subject=user)
+    audit_log.record(actor, "changed account", detail, subject=user, changes=changes)
 
 
 def end_sessions(user: User) -> None:

@@ -2,9 +2,9 @@ from typing import Any
 
 from django import forms
 
-from tasks.admission import qualifications
+from tasks.admission import qualifications, shared_qualifications
 from tasks.db.validation import longest
-from tasks.models import Project, Qualification
+from tasks.models import Project, Qualification, User
 
 
 def _names(label: str, help_text: str) -> forms.CharField:
@@ -39,11 +39,11 @@ class AdmissionForm(forms.Form):
     )
     block_list = _names("Block list", "These may not work here. Both lists ignore case.")
 
-    def __init__(self, project: Project, data: Any = None) -> None:
+    def __init__(self, project: Project, user: User, data: Any = None) -> None:
         current = qualifications.admission_of(project)
         lists = {name: "\n".join(current[name]) for name in ("allow_list", "block_list")}
         super().__init__(data, initial=current | lists)
-        own = project.owner.qualifications.all()
+        own = shared_qualifications.usable(project, user)
         for name in ("required", "barring", *qualifications.GRANTS):
             self.fields[name].queryset = own  # type: ignore[attr-defined]
             if not own:

@@ -10,6 +10,8 @@ from django.utils.crypto import salted_hmac
 
 from annoplatform.errors import InputError
 from tasks.accounts import tokens, users
+from tasks.accounts.visibility import acts_as_owner, rank_in
+from tasks.admission import invitees
 from tasks.db import audit_log, locks, validation
 from tasks.errors import NotAllowed
 from tasks.models import Assignment, Project, Token, User, Verification, Worker
@@ -17,15 +19,17 @@ from tasks.models import Assignment, Project, Token, User, Verification, Worker
 MAX_NAME_LENGTH = validation.longest(Worker, "name")
 
 
-def check_invitees(project: Project, names: Iterable[str]) -> list[str]:
+def check_invitees(project: Project, names: Iterable[str], *, actor: User) -> list[str]:
     """The names as they will be kept, unless one is that of someone who was not invited."""
     names = [_clean_name(name) for name in names]
     others = project.workers.filter(name__in=names).exclude(
         user=None, source=Worker.Source.UPLOADED
     )
-    if other := others.exclude(
-        user__invited_by=project.owner, user__display_name=F("name")
-    ).first():
+    earlier = [invitees.invited_before(project, name, actor) for name in names]
+    known = Q(user__in=list(filter(None, earlier)))
+    if acts_as_owner(project, actor):
+        known |= Q(user__invited_by=project.owner, user__invited_to_one_project=False)
+    if other := others.exclude(known, user__display_name=F("name")).first():
         raise _name_taken(other.name)
     return names
 
@@ -42,12 +46,10 @@ def _name_taken(name: str) -> InputError:
 def invite(project: Project, name: str, *, actor: User) -> tuple[Worker, str]:
     """Return the worker and the secret of their link. Inviting a name again gives a new link.
 
-    One name is one person across a requester's projects, so their record goes with them.
+    A name that the owner invites is one person across their projects, and takes their record along.
     """
     name = _clean_name(name)
-    user, _ = User.objects.get_or_create(
-        invited_by=project.owner, display_name=name, defaults=users.guest_fields(name)
-    )
+    user = invitees.account_for(locks.one(Project, project.pk), name, actor)
     worker = project.workers.filter(user=user).first()  # perhaps by the open link, as another name
     if worker is None:
         worker, _ = Worker.objects.get_or_create(
@@ -143,12 +145,25 @@ def check_link(project: Project) -> None:
     _require_open(project)
 
 
-def worker_for(project: Project, user: User) -> Worker:
-    """The user's part in the project, which anyone may take up in a listed one."""
+def worker_for(project: Project, user: User, *, claiming: bool = False) -> Worker:
+    """The user's part in the project, which anyone may take up in a listed one.
+
+    A member takes it up by claiming a HIT. Looking is not enough, since workers see their pay.
+    """
     if worker := project.workers.filter(user=user).first():
         return worker
+    if claiming and not acts_as_owner(project, user) and rank_in(project, user):
+        return join_from_team(project, user)
     if project.access != Project.Access.LISTED:
         raise NotAllowed("You have not been invited to this project.", code="not_invited")
+    _require_open(project)
+    return _enrol(project, user, Worker.Source.ACCOUNT)
+
+
+def join_from_team(project: Project, user: User) -> Worker:
+    """One of the project's team annotates too, on the same terms as any worker."""
+    if worker := project.workers.filter(user=user).first():
+        return worker
     _require_open(project)
     return _enrol(project, user, Worker.Source.ACCOUNT)
 
@@ -165,7 +180,7 @@ def name_on_joining(project: Project, user: User) -> str:
     An invitee keeps the name that this requester gave them, so that a block list finds them. A
     name that a link worker chose for themselves must not get them on to an allow list.
     """
-    if user.invited_by_id == project.owner_id:
+    if user.is_invitee_of(project.owner_id):
         return user.display_name
     return user.username if user.has_usable_password() and not user.made_by_link else ""
 

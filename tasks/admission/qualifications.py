@@ -24,8 +24,12 @@ GRANTS = ("test_qualification", "earned_qualification")  # the settings that nam
 
 def named(owner: User, name: str) -> Qualification:
     """The requester's qualification of this name, made if it is new."""
+    return find_or_make(owner, name)[0]
+
+
+def find_or_make(owner: User, name: str) -> tuple[Qualification, bool]:
     name = validation.clean_text(name, "name", most=validation.longest(Qualification, "name"))
-    return Qualification.objects.get_or_create(owner=owner, name=name)[0]
+    return Qualification.objects.get_or_create(owner=owner, name=name)
 
 
 @locks.transaction()
@@ -42,7 +46,10 @@ def set_held(worker: Worker, qualification: Qualification, held: bool, *, actor:
     if changed:
         _record(worker, qualification, held, "", actor)
         action = "granted qualification" if held else "revoked qualification"
-        audit_log.record(actor, action, f"worker {worker.pk}", project=worker.project)
+        change = {qualification.name: (not held, held)}
+        audit_log.record(
+            actor, action, f"worker {worker.pk}", project=worker.project, changes=change
+        )
 
 
 def earn(worker: Worker, qualification: Qualification | None, reason: str) -> None:
@@ -113,6 +120,7 @@ def set_admission(
         )
         for name in _clean_names(listed, field)
     ]
+    before = _in_words(project)
     project.restricted = bool(required or barring or names)
     project.save(update_fields=["restricted"])
     project.requirements.all().delete()
@@ -122,7 +130,17 @@ def set_admission(
         for each in required | barring
     )
     ListedName.objects.bulk_create(names, batch_size=1_000)
-    audit_log.record(actor, "changed who may work", project=project)
+    changes = {field: (before[field], now) for field, now in _in_words(project).items()}
+    audit_log.record(actor, "changed who may work", project=project, changes=changes)
+
+
+def _in_words(project: Project) -> dict[str, Any]:
+    """For the audit log. The lists are counted, since their names must go with an erased person."""
+    rules = admission_of(project)
+    return {
+        **{field: sorted(map(str, rules[field])) for field in ("required", "barring")},
+        **{f"names on the {field}": len(rules[field]) for field in ("allow_list", "block_list")},
+    }
 
 
 def _clean_names(names: Iterable[str], field: str) -> set[str]:

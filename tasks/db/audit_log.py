@@ -9,6 +9,7 @@ from tasks.db.searching import containing
 from tasks.models import AuditEntry, Project, User
 
 REAL_IDS = "exported real worker ids"  # the action, whichever file held them
+PASSED_ON = "passed project on"
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +42,10 @@ def record(
         logger.info("Account %s: %s%s", actor.pk, action, where)
 
 
-def find_audit_entries(words: str) -> QuerySet[AuditEntry]:
+def find_audit_entries(words: str, *, project: Project | None = None) -> QuerySet[AuditEntry]:
+    """All of them, or one project's."""
     entries = AuditEntry.objects.select_related("actor", "project").order_by("-pk")
-    return entries.filter(containing(words, "action", "detail", "actor__username", "project__name"))
+    fields = ("action", "detail", "changes", "actor__username")
+    if project:
+        return entries.filter(containing(words, *fields), project=project)
+    return entries.filter(containing(words, *fields, "project__name"))

@@ -32,12 +32,19 @@ class JobsSerializer(serializers.Serializer[Any]):
     backlog = serializers.DictField(child=serializers.IntegerField())
 
 
+class DifferenceSerializer(serializers.Serializer[Any]):
+    field = serializers.CharField()
+    before = serializers.JSONField(allow_null=True)
+    after = serializers.JSONField(allow_null=True, help_text="Long values are cut.")
+
+
 class AuditEntrySerializer(serializers.ModelSerializer[AuditEntry]):
     actor = serializers.CharField(allow_null=True)
+    changes = DifferenceSerializer(many=True)
 
     class Meta:
         model = AuditEntry
-        fields = ("id", "actor", "project", "action", "detail", "created_at")
+        fields = ("id", "actor", "project", "action", "detail", "changes", "created_at")
 
 
 class JobsView(AdminView):

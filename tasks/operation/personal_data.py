@@ -26,6 +26,7 @@ from tasks.models import (
 )
 from tasks.pay import balances, forfeiting, payees
 from tasks.pay.money import exact
+from tasks.teams import leaving
 from tasks.work import finishing
 
 
@@ -55,7 +56,8 @@ def erase(user: User, *, actor: User | None, forfeit: bool | str = False) -> Non
             result=None, error="This audit may have named a worker who is now erased. Run it again."
         )
     AccessAttempt.objects.filter(username=user.username).delete()
-    AuditEntry.objects.filter(subject=user).update(detail="")
+    AuditEntry.objects.filter(subject=user).update(detail="", changes=[])
+    leaving.hand_over(user)
     audit_log.record(actor, "erased account")
     user.delete()
 
@@ -94,6 +96,7 @@ def held_about(user: User) -> dict[str, Any]:
             "joined_at": user.date_joined,
             "last_sign_in_at": user.last_login,
         },
+        "teams": list(user.memberships.values("role", "added_at", name=F("project__name"))),
         "projects": [_held_in_project(worker) for worker in user.workers.select_related("project")],
     }
 

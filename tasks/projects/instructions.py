@@ -24,11 +24,12 @@ def record_version(project: Project, *, actor: User) -> None:
 @locks.transaction()
 def rewrite(project: Project, instructions: str, *, actor: User) -> None:
     """Change the instructions of a project that is locked."""
+    change = {"instructions": (project.instructions, instructions)}
     project.instructions = instructions
     validation.validate(project)
     project.save(update_fields=["instructions"])
     record_version(project, actor=actor)
-    audit_log.record(actor, "changed settings", "instructions", project=project)
+    audit_log.record(actor, "changed settings", "instructions", project=project, changes=change)
 
 
 def _wording(source: Project | InstructionVersion) -> tuple[list[str], list[str]]:

@@ -3,10 +3,12 @@
 import shutil
 from typing import Any
 
+from tasks.accounts import members
+from tasks.accounts.visibility import acts_as_owner
 from tasks.admission import qualifications
 from tasks.db import audit_log, bulk, locks
 from tasks.db.validation import longest
-from tasks.models import BulkChange, Item, MediaFile, Project, User
+from tasks.models import BulkChange, Item, MediaFile, Member, Project, User
 from tasks.models.items import ItemQuerySet
 from tasks.projects import bulk_changes, quota_changes
 from tasks.setup import projects
@@ -37,8 +39,14 @@ def copy(project: Project, *, actor: User, name: str = "", items: bool = False) 
     total = copyable(project).count() + project.media.count() if items else 0
     columns = project.columns if total else []
     made = projects.create_project(
-        project.owner, name=name or usual_name(project), columns=columns, **_settings(project)
+        project.owner,
+        actor=actor,
+        name=name or usual_name(project),
+        columns=columns,
+        **_settings(project),
     )
+    if not acts_as_owner(made, actor):
+        members.add_member(made, actor, Member.Role.MANAGER, actor=actor)
     rules = qualifications.admission_of(project)
     if project.restricted:
         lists = {key: value for key, value in rules.items() if key not in qualifications.GRANTS}

@@ -80,7 +80,7 @@ def delete(project: Project, *, actor: User) -> None:
     project.status, project.deleted_at = Project.Status.CLOSED, timezone.now()
     project.save(update_fields=["status", "deleted_at"])
     BulkChange.objects.touching(project.pk).delete()
-    project.audit_entries.update(detail="")  # it may quote items
+    project.audit_entries.update(detail="", changes=[])  # they may quote items
     audit_log.record(actor, "deleted project", project.name, project=project)
     locks.rows(ScoreState.objects.filter(project=project)).delete()  # no fit starts after this
     title = "Deleting the project"

@@ -74,9 +74,10 @@ def _set_status(project: Project, status: str, actor: User, action: str) -> None
     if status == Project.Status.OPEN:
         unarchive(project, actor=actor)
     if project.status != status:
+        change = {"status": (project.status, status)}
         project.status = status
         project.save(update_fields=["status", "published_at"])
-        audit_log.record(actor, action, project=project)
+        audit_log.record(actor, action, project=project, changes=change)
 
 
 def _lock_status(project: Project) -> None:

@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from annoplatform.errors import InputError
 from annoplatform.kinds import KINDS
-from tasks.admission import eligibility, qualifications
+from tasks.admission import eligibility, qualifications, shared_qualifications
 from tasks.db import audit_log, locks, validation
 from tasks.models import Project, ScoreState, User
 from tasks.pay import budget, prolific_visits, study_terms
@@ -17,7 +17,7 @@ from tasks.scoring.suitability import check_model
 
 
 @locks.transaction()
-def create_project(owner: User, *, kind: str, **fields: Any) -> Project:
+def create_project(owner: User, *, kind: str, actor: User | None = None, **fields: Any) -> Project:
     if kind not in KINDS:
         raise InputError(
             f"There is no kind {kind!r}. Use one of: {', '.join(KINDS)}.", field="kind"
@@ -29,8 +29,8 @@ def create_project(owner: User, *, kind: str, **fields: Any) -> Project:
     project.save()
     ScoreState.objects.create(project=project)
     budget.apply(project)
-    instructions.record_version(project, actor=owner)
-    audit_log.record(owner, "created project", project.name, project=project)
+    instructions.record_version(project, actor=actor or owner)
+    audit_log.record(actor or owner, "created project", project.name, project=project)
     return project
 
 
@@ -70,7 +70,8 @@ def update_project(project: Project, *, actor: User, **fields: Any) -> Project:
         budget.apply(project)
     elif "prolific_study" in changed:
         budget.recount(project)
-    audit_log.record(actor, "changed settings", ", ".join(changed), project=project)
+    values = {name: (getattr(before, name), getattr(project, name)) for name in changed}
+    audit_log.record(actor, "changed settings", ", ".join(changed), project=project, changes=values)
     return project
 
 
@@ -78,6 +79,7 @@ def update_project(project: Project, *, actor: User, **fields: Any) -> Project:
 def update_admission(project: Project, *, actor: User, **rules: Any) -> None:
     """Replace all that `qualifications.admission_of` gives."""
     grants = {name: rules.pop(name, None) for name in qualifications.GRANTS}
+    shared_qualifications.keep_shared(locks.one(Project, project.pk))
     update_project(project, actor=actor, **grants)
     qualifications.set_admission(project, actor=actor, **rules)
 

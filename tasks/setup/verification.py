@@ -46,7 +46,7 @@ def forward(project: Project) -> int:
     if not waiting.exists():
         return 0
     with locks.transaction():
-        locks.one(Project, project.pk)
+        project = locks.one(Project, project.pk)
         # Locked, so that a change of its quota comes wholly before this, or reaches these too.
         judging = locks.one(Project, judging_project(project).pk)
         answers = waiting.select_related("item", "worker").order_by("pk")[:_BATCH]

@@ -45,6 +45,7 @@ PROJECT = {
         "Versions": "instruction-versions",
         "Copy or delete": "manage-project",
     },
+    "Team": {"Members": "team", "Log": "project-log"},
 }
 
 

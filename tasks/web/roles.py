@@ -23,12 +23,13 @@ _TABLE = {
         *("sample", "label-sample", "label-sampled"),
         *("api:sample", "api:sampled", "api:sample-report"),
         *("GET certificate", "GET api:certificate", "GET api:certificate-waiting"),
-        *("GET team", "GET api:members", "annotate", "leave-team", "api:membership"),
+        *("GET team", "GET api:members", "annotate", "leave-team", "api:leave-team"),
     ),
 }
 LEAST_RANK = {request: rank for rank, requests in _TABLE.items() for request in requests}
-# Requesters' routes that name no project, and so find a member's projects for themselves.
-_FOR_MEMBERS_TOO = ("follow-upload", "api:upload", "GET api:projects")
+# Requesters' routes that a member may call from a worker's account. They name no project, and
+# find for themselves what the caller may see.
+_FOR_MEMBERS_TOO = ("follow-upload", "api:upload", "GET api:projects", "new-token", "api:tokens")
 WHO = {
     Rank.OWNER: "owner",
     Rank.MANAGER: "owner and managers",

@@ -1,5 +1,6 @@
 """Template tags and filters, available in every template."""
 
+import json
 from decimal import Decimal
 from functools import cache
 
@@ -11,8 +12,8 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 from annoplatform.plots import statements
-from tasks.accounts.visibility import rank_in
-from tasks.models import Project
+from tasks.accounts.visibility import is_member, rank_in
+from tasks.models import Project, User
 from tasks.pay import money as amounts
 from tasks.web import navigation, roles
 from tasks.web.access import user_of
@@ -57,10 +58,36 @@ def share(probability: float | None) -> str:
     return statements.percent(probability if isinstance(probability, int | float) else None)
 
 
+@register.filter
+def logged(value: object) -> str:
+    """A value from the audit log."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(map(logged, value)) or "nothing"
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False)
+    return "nothing" if value in (None, "") else str(value)
+
+
+@register.filter
+def has_projects(user: User) -> bool:
+    return user.is_requester or is_member(user)
+
+
+@register.simple_tag(takes_context=True)
+def permitted_in(context: template.RequestContext, project: Project) -> roles.Permitted:
+    """The same as `permitted`, for a project that the page is not about."""
+    known = vars(context.request)
+    if known.get("project") == project:
+        return known["permitted"]
+    return roles.Permitted(rank_in(project, user_of(context.request)))
+
+
 @register.simple_tag(takes_context=True)
 def project_sections(context: template.RequestContext, project: Project) -> list[dict[str, object]]:
     """The project's tabs, each with its pages. The page whose path fits best is the current one."""
-    permitted = _permitted(context, project)
+    permitted = permitted_in(context, project)
     sections = {
         title: _links(pages, project, permitted) for title, pages in navigation.PROJECT.items()
     }
@@ -93,18 +120,11 @@ def _links(pages: dict[str, str], project: Project, permitted: roles.Permitted) 
     }
 
 
-def _permitted(context: template.RequestContext, project: Project) -> roles.Permitted:
-    known = vars(context.request)
-    if known.get("project") == project:
-        return known["permitted"]
-    return roles.Permitted(rank_in(project, user_of(context.request)))
-
-
 @register.simple_block_tag(takes_context=True)  # type: ignore[attr-defined,untyped-decorator]
 def link(
     context: template.RequestContext, content: str, route: str, project: Project, *more: object
 ) -> str:
     """`{% link "worker" project worker.pk %}…{% endlink %}`: plain words if the page is closed."""
-    if route not in _permitted(context, project):
+    if route not in permitted_in(context, project):
         return content
     return format_html('<a href="{}">{}</a>', reverse(route, args=[project.pk, *more]), content)

@@ -132,7 +132,7 @@ class ClaimView(WorkerView):
     )
     def post(self, project_id: int) -> Response:
         """Take a HIT, or get the one that you hold. 204 says that nothing is free."""
-        worker = joining.worker_for(Project.objects.get(pk=project_id), self.user)
+        worker = joining.worker_for(Project.objects.get(pk=project_id), self.user, claiming=True)
         # A claim needs no body, so whatever a client sends in place of one is ignored.
         has_body = self.request.content_type.startswith("application/json")
         reading = has_body and self.body["reading_seconds"]

@@ -7,11 +7,11 @@ from django.core.files.base import ContentFile
 from django.urls import resolve
 
 from annoplatform.kinds.samples import sample_of
-from tasks.accounts import passwords, tokens
+from tasks.accounts import members, passwords, tokens
 from tasks.admission import joining, qualifications
 from tasks.corpus import analyses
 from tasks.imports import uploads
-from tasks.models import Token, User
+from tasks.models import Member, Token, User
 from tasks.pay import batch_files, batches, bonuses, rejecting
 from tasks.projects import media_zips
 from tasks.quality import appeals, decisions
@@ -79,6 +79,8 @@ def make_world(kind="choice", mark=""):
             owner, project, "items", ContentFile(f"text\nx{mark}".encode(), "a.csv")
         ),
     )
+    for role in Member.Role.values:
+        setattr(world, role, members.add_member(project, make_user("worker"), role, actor=owner))
     _review(world, mark)
     _pay(world, mark)
     _appeal(world, mark)
@@ -144,6 +146,7 @@ def path_arguments(world):
         "analysis_id": world.analysis.pk,
         "appeal_id": world.appeal.pk,
         "deleted_id": _deleted_with_a_ledger(world.owner).pk,
+        "member_id": world.adjudicator.pk,
         "batch_id": world.batch.pk,
         "upload_id": world.upload.pk,
         "token_id": Token.objects.get(user=user).pk,

@@ -1,10 +1,11 @@
 """Qualifications, and who may work on a project."""
 
+from functools import partial
 from typing import Any
 
 from rest_framework import serializers
 
-from tasks.admission import qualifications
+from tasks.admission import qualifications, shared_qualifications
 from tasks.db import locks
 from tasks.db.validation import longest
 from tasks.models import Qualification
@@ -48,7 +49,9 @@ class GrantsView(OwnerView):
     def post(self) -> Any:
         """Grant or revoke a qualification."""
         worker = self.project.workers.named(self.body["worker"])
-        qualification = qualifications.named(self.project.owner, self.body["qualification"])
+        qualification = shared_qualifications.named(
+            self.project, self.body["qualification"], actor=self.user
+        )
         qualifications.set_held(worker, qualification, self.body["held"], actor=self.user)
         return self.body
 
@@ -62,11 +65,14 @@ class AdmissionView(OwnerView):
     @endpoint(body=AdmissionSerializer, reply=AdmissionSerializer)
     def put(self) -> Any:
         """Replace them all."""
-        rules, owner = self.body, self.project.owner
+        rules, named = (
+            self.body,
+            partial(shared_qualifications.named, self.project, actor=self.user),
+        )
         with locks.transaction():
             for field in ("required", "barring"):
-                rules[field] = [qualifications.named(owner, name) for name in rules[field]]
+                rules[field] = [named(name) for name in rules[field]]
             for field in qualifications.GRANTS:
-                rules[field] = rules[field] and qualifications.named(owner, rules[field])
+                rules[field] = rules[field] and named(rules[field])
             projects.update_admission(self.project, actor=self.user, **rules)
         return qualifications.admission_of(self.project)

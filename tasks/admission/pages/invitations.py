@@ -40,7 +40,9 @@ def invitations(request: HttpRequest, project: Project) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             # All are checked first, since each is invited in a transaction of its own.
-            names = joining.check_invitees(project, form.cleaned_data["name"])
+            names = joining.check_invitees(
+                project, form.cleaned_data["name"], actor=user_of(request)
+            )
             links = act_once(
                 request, lambda: {name: _invite(request, project, name) for name in names}
             )

@@ -1,11 +1,11 @@
 """The first page after signing in."""
 
-from django.db.models import Sum
+from django.db.models import OuterRef, Subquery, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from tasks.accounts.visibility import managed_projects
+from tasks.accounts.visibility import is_member, team_projects
 from tasks.setup.deleting import kept_ledgers
 from tasks.web.access import signed_in, user_of
 from tasks.web.paging import page_of
@@ -15,13 +15,16 @@ from tasks.web.paging import page_of
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    if not user.is_requester:
+    if not user.is_requester and not is_member(user):
         return redirect("find-work")
-    projects = managed_projects(user).select_related("owner").order_by("-pk")
+    projects = team_projects(user).select_related("owner").order_by("-pk")
     archive = "archived" in request.GET
     listed = projects.filter(archived_at__isnull=not archive)
+    roles = user.memberships.filter(project=OuterRef("pk")).values("role")
+    labels = Sum("workers__n_labels", default=0)
     context = {
-        "page": page_of(request, listed.annotate(n_labels=Sum("workers__n_labels", default=0))),
+        "page": page_of(request, listed.annotate(n_labels=labels, role=Subquery(roles))),
+        "shared": user.is_admin or is_member(user),
         "archive": archive,
         "any_archived": projects.exclude(archived_at=None).exists(),
         "ledgers": kept_ledgers(user),

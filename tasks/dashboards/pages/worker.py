@@ -7,12 +7,13 @@ from django.views.decorators.http import require_safe
 from annoplatform.plots import collusion, worker_statements, workers
 from annoplatform.plots.panels import Panel
 from annoplatform.plots.sections import present
+from tasks.admission import shared_qualifications
 from tasks.dashboards import worker_record
 from tasks.dashboards.pages.shared import Context
 from tasks.models import Project, Run, WorkerScore
 from tasks.pay import wages
 from tasks.scoring.freshness import freshness
-from tasks.web.access import owner_only
+from tasks.web.access import owner_only, user_of
 from tasks.web.paging import page_of
 
 _MOST_DRAWN_CLASSES = 30
@@ -28,6 +29,7 @@ def worker(request: HttpRequest, project: Project, worker_id: int) -> HttpRespon
         "fresh": fresh,
         "pay": wages.of_worker(person),
         "held": project.workers.held().filter(pk=person.pk).exists(),
+        "qualifications": shared_qualifications.usable(project, user_of(request)),
         "group": _group_of(person.pk, fresh.summary),
     }
     if score and fresh.run:

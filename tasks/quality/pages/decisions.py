@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from annoplatform.engine.policies.feedback import describe_evidence
 from annoplatform.formats.report import counted
-from tasks.admission import qualifications
+from tasks.admission import qualifications, shared_qualifications
 from tasks.models import Decision, Project, Worker
 from tasks.pay import approving, undecided
 from tasks.pay.money import in_words, written
@@ -114,7 +114,9 @@ def qualify(request: HttpRequest, project: Project, worker_id: int) -> HttpRespo
     worker = get_object_or_404(project.workers, pk=worker_id)
     held = "revoke" not in request.POST
     with errors_as_messages(request):
-        qualification = qualifications.named(project.owner, request.POST.get("name", ""))
+        qualification = shared_qualifications.named(
+            project, request.POST.get("name", ""), actor=user_of(request)
+        )
         qualifications.set_held(worker, qualification, held, actor=user_of(request))
         messages.success(request, f"{'Granted' if held else 'Revoked'} “{qualification}”.")
     return redirect(_back(request, worker))

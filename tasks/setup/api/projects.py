@@ -9,8 +9,8 @@ from rest_framework import serializers
 
 from annoplatform.errors import InputError
 from annoplatform.kinds import KINDS
-from tasks.accounts.visibility import managed_projects
-from tasks.models import Project
+from tasks.accounts.visibility import Rank, rank_in, team_projects
+from tasks.models import Member, Project
 from tasks.models.pay_fields import PaySettings
 from tasks.projects import progress
 from tasks.setup import deleting, lifecycle, projects
@@ -20,8 +20,19 @@ from tasks.web.rest.endpoints import endpoint
 from tasks.work import accepting
 from tasks.work.blocked import Cause, blocked
 
+# Named one by one, so that no new setting reaches adjudicators by accident.
+_FOR_ADJUDICATORS = (
+    *("id", "name", "owner", "role", "kind", "config", "question", "instructions", "columns"),
+    *("display", "status", "model", "labels", "scored_labels", "instructions_version"),
+    *("created_at", "archived_at"),
+)
+
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
+    """An adjudicator gets only the task and its state."""
+
+    owner = serializers.CharField(source="owner.username", read_only=True)
+    role = serializers.SerializerMethodField(help_text="Yours: owner, manager or adjudicator.")
     config = serializers.DictField(
         required=False, help_text="The kind's settings. They may also stand beside these fields."
     )
@@ -48,6 +59,7 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
             *("test_items", "pass_mark", "test_tries", "test_reward", "adaptive"),
             *("target_confidence", "least_labels", "most_labels", "mean_labels"),
             *("head_start_seconds", "link_joins_a_day", "link_joins_an_address", "link_paid_tests"),
+            *("owner", "role"),
             *(field.name for field in PaySettings._meta.fields),
         )
         read_only_fields = ("status", "instructions_version", "created_at")
@@ -55,6 +67,15 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
     def get_fields(self) -> dict[str, Any]:
         """The kinds are read now, since one may have been registered after this was imported."""
         return super().get_fields() | {"kind": serializers.ChoiceField(list(KINDS))}
+
+    def to_representation(self, project: Project) -> dict[str, Any]:
+        shown = super().to_representation(project)
+        if shown["role"] == Member.Role.ADJUDICATOR:
+            return {name: shown[name] for name in _FOR_ADJUDICATORS}
+        return shown
+
+    def get_role(self, project: Project) -> str:
+        return (rank_in(project, self.context["view"].user) or Rank.ADJUDICATOR).name.lower()
 
     def get_link(self, project: Project) -> str:
         return absolute_url(self.context["view"].request, reverse("join", args=[project.link_code]))
@@ -116,8 +137,8 @@ def _changes(project: Project, fields: dict[str, Any], sent: Mapping[str, Any]) 
 class ProjectListView(RequesterView):
     @endpoint(page=ProjectSerializer)
     def get(self) -> Any:
-        """List your projects, or for an admin all of them."""
-        return managed_projects(self.user).order_by("pk")
+        """List the projects that you own or are a member of, or for an admin all of them."""
+        return team_projects(self.user).select_related("owner").order_by("pk")
 
     @endpoint(body=ProjectSerializer, reply=ProjectSerializer, status=201)
     def post(self) -> Any:

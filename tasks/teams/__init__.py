@@ -1,0 +1,1 @@
+"""A project's team, its log, and passing it to another owner."""
