@@ -34,7 +34,7 @@ def data_card(project: Project) -> str:
     sections = {
         "Contents": _bullets(_contents(project)),
         "Collection": _bullets(_collection(project)),
-        "Pay": _bullets(_pay(project)),
+        "Pay": "" if project.unpaid else _bullets(_pay(project)),
         "Certificate": "\n\n".join(_certificate(project)),
         "Model and quality": "\n\n".join(_quality(project)),
         "Instructions": "\n\n".join(_instructions(project)),
@@ -97,7 +97,11 @@ def _collection(project: Project) -> Iterator[tuple[str, str]]:
             f"{statements.percent(project.target_confidence)} certain"
         )
     yield "Answers wanted an item", wanted
-    yield "Items a HIT", str(project.items_per_hit)
+    yield project.worded("Items a HIT"), str(project.items_per_hit)
+    if project.unpaid:
+        yield "Terms", "unpaid on this platform, as in-house or volunteer work is"
+    if corrected := project.revisions.filter(number=1, counts=True).count():
+        yield "Corrected later by their workers", counted(corrected, "answer")
     if project.training_items:
         yield "Training", counted(project.training_items, "practice item")
     if project.test_items:

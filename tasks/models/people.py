@@ -76,6 +76,13 @@ class User(AbstractUser):
             return False
         return self.workers.exclude(source=Worker.Source.PROLIFIC).exists()
 
+    @property
+    def has_paid_work(self) -> bool:
+        """They have earned something, or have joined a project that offers to pay."""
+        places = self.workers.select_related("project").order_by("-pk")
+        offered = any(place.project.set_to_pay for place in places.iterator(20))
+        return offered or places.filter(ledger__isnull=False).exists()
+
     def get_session_auth_hash(self) -> str:
         """Django's own hash, of the salt in place of the password."""
         use = "django.contrib.auth.models.AbstractBaseUser.get_session_auth_hash"

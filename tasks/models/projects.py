@@ -127,9 +127,12 @@ class Project(QualitySettings, PaySettings):
     @property
     def unpaid(self) -> bool:
         """No setting speaks of money, and nobody has earned or can still earn any here."""
+        return not (self.set_to_pay or self._has_paid)
+
+    @property
+    def set_to_pay(self) -> bool:
         amounts = self.reward, self.bonus, self.test_reward, self.prolific_reward, self.wage_floor
-        set_to_pay = any(amounts) or self.budget is not None or self.prolific_study
-        return not (set_to_pay or self._has_paid)
+        return any(amounts) or self.budget is not None or bool(self.prolific_study)
 
     @cached_property
     def _has_paid(self) -> bool:

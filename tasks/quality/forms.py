@@ -68,9 +68,22 @@ class QualityForm(SettingsForm):
         column = cast(forms.CharField, self.fields["explanation_column"])
         column.strip = False
         column.widget = forms.Select(choices=[("", "None"), *((c, c) for c in project.columns)])
+        if project.unpaid:
+            self._leave_out_money()
+
+    def _leave_out_money(self) -> None:
+        self.fields["gold_rate"].label = self.project.worded(str(self.fields["gold_rate"].label))
+        self.fields["mean_labels"].label = "Limit, in labels an item on average"
+        self.fields["mean_labels"].help_text = "Optional. They go where they gain most."
+        for name in ("link_paid_tests", "test_reward"):
+            if name not in self.data:  # the page may date from when the project paid
+                del self.fields[name]
 
     def sections(self) -> dict[str, list[forms.BoundField]]:
-        return {title: [self[name] for name in names] for title, names in _SECTIONS.items()}
+        return {
+            title: [self[name] for name in names if name in self.fields]
+            for title, names in _SECTIONS.items()
+        }
 
 
 class PlannerForm(forms.Form):

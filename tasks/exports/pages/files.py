@@ -17,6 +17,7 @@ _FORMAT_NAMES = {"jsonl": "JSON Lines", "xlsx": "Excel", "conll": "CoNLL", "nc":
 def catalogue(request: HttpRequest, project: Project) -> HttpResponse:
     run = progress.current_run(project)
     not_yet = {"summary": run is None, "draws": not scores.has_draws(project)}
+    not_yet |= dict.fromkeys(("payouts", "ledger"), project.unpaid)
     entries = [
         {
             "title": entry.title,

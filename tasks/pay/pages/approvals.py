@@ -13,6 +13,7 @@ from tasks.models import Assignment, Project, Worker
 from tasks.pay import approving, hits, rejecting, study_terms, undecided
 from tasks.pay.forms import DecisionForm
 from tasks.pay.money import in_full, in_words
+from tasks.pay.pages.unpaid import unless_unpaid
 from tasks.web.access import owner_only, user_of
 from tasks.web.confirming import Question, confirm
 from tasks.web.forms import posted
@@ -30,6 +31,7 @@ _DECISIONS = {
 
 @owner_only
 @require_safe
+@unless_unpaid
 def waiting(request: HttpRequest, project: Project) -> HttpResponse:
     context = {
         "appeals": undecided.open_appeals(project),
@@ -72,6 +74,7 @@ def approve(request: HttpRequest, project: Project) -> HttpResponse:
 
 
 @owner_only
+@unless_unpaid
 def hit(request: HttpRequest, project: Project, assignment_id: int) -> HttpResponse:
     chosen = get_object_or_404(hits.ended(project.assignments.all()), pk=assignment_id)
     form = DecisionForm(posted(request))

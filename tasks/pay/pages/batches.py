@@ -10,6 +10,7 @@ from tasks.models import Batch, BatchLine, Project
 from tasks.pay import balances, batch_files, study_pay
 from tasks.pay import batches as service
 from tasks.pay.money import in_words
+from tasks.pay.pages.unpaid import unless_unpaid
 from tasks.web.access import owner_only, user_of
 from tasks.web.confirming import Question, confirm
 from tasks.web.paging import page_of
@@ -28,6 +29,7 @@ _CLOSINGS = {
 
 
 @owner_only
+@unless_unpaid
 def batches(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         return _make(request, project, request.POST.get("method", ""))

@@ -17,13 +17,16 @@ from tasks.web.paging import page_of
 @signed_in
 @require_safe
 def all_projects(request: HttpRequest) -> HttpResponse:
-    page = page_of(request, user_of(request).workers.select_related("project").order_by("-pk"))
+    places = user_of(request).workers.select_related("project").order_by("-pk")
+    page = page_of(request, [worker for worker in places if not worker.project.unpaid])
     rows = [(worker.project, balances.of_worker(worker)) for worker in page]
     return render(request, "pay/all_earnings.html", {"page": page, "rows": rows})
 
 
 @worker_only
 def one_project(request: HttpRequest, worker: Worker) -> HttpResponse:
+    if worker.project.unpaid and not worker.assignments.exclude(rejection=None).exists():
+        return render(request, "pay/unpaid_work.html", {"project": worker.project})
     form = EmailForm(posted(request), initial={"email": worker.payout_email})
     if form.is_valid():
         with errors_on(form):
@@ -36,7 +39,6 @@ def one_project(request: HttpRequest, worker: Worker) -> HttpResponse:
         "worker": worker,
         "wage": wages.of_worker(worker),
         "terms": pay_terms(worker.project),
-        "feedback": worker.feedback,
         "rejected": hits.with_states(own.filter(rejection__isnull=False)),
         "extras": hits.extras(worker),
         "page": page,

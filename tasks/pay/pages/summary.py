@@ -15,6 +15,7 @@ from tasks.models.people import WorkerQuerySet
 from tasks.pay import balances, bonuses, commitments, hits, payees, undecided, wages
 from tasks.pay.forms import BonusForm, EmailForm
 from tasks.pay.money import in_full, in_words, to_micros
+from tasks.pay.pages.unpaid import unless_unpaid
 from tasks.web.access import owner_only, user_of
 from tasks.web.confirming import Question, confirm
 from tasks.web.forms import errors_on, succeeded
@@ -25,6 +26,7 @@ _FOR_GOOD = "This cannot be undone."
 
 @owner_only
 @require_safe
+@unless_unpaid
 def summary(request: HttpRequest, project: Project) -> HttpResponse:
     measured = wages.of_project(project)
     context = {
@@ -117,6 +119,7 @@ def _give(
 
 
 @owner_only
+@unless_unpaid
 def worker(request: HttpRequest, project: Project, worker_id: int) -> HttpResponse:
     person, actor = get_object_or_404(project.workers, pk=worker_id), user_of(request)
     bonus = BonusForm(request.POST if "amount" in request.POST else None)

@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from decimal import Decimal
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -22,10 +23,12 @@ def planner(request: HttpRequest, project: Project) -> HttpResponse:
     measured, untimed = bool(groups), any(math.isnan(group.seconds) for group in groups)
     items = project.items.not_gold().count()
     form = PlannerForm(request.GET, items=items, measured=measured, untimed=untimed)
+    if project.unpaid:
+        del form.fields["wage"]
     context = {"form": form, "measured": measured, "untimed": untimed, "most": MOST_LABELS}
     context["unproven"] = not (measured or "assume" in request.GET) and stored_labels(project)
     if form.is_valid():
-        given = dict(form.cleaned_data)
+        given = {"wage": Decimal(0)} | form.cleaned_data
         if untimed:
             seconds = given.pop("seconds")
             groups = [

@@ -18,15 +18,15 @@ from tasks.web.forms import succeeded
 _ACTIONS = {
     "publish": (lifecycle.publish, "The project is open."),
     "resume": (lifecycle.publish, "The project is open again."),
-    "pause": (lifecycle.pause, "Paused. HITs already held can still be finished."),
-    "close": (lifecycle.close, "Closed. HITs already held can still be finished, and are paid."),
+    "pause": (lifecycle.pause, "Paused. Any HITs already held can still be finished."),
+    "close": (lifecycle.close, "Closed. Any HITs already held can still be finished{paid}."),
 }
 
 
 @owner_only
 @require_safe
 def checklist(request: HttpRequest, project: Project) -> HttpResponse:
-    minutes = project.time_limit_seconds / 60
+    minutes = (project.time_limit_seconds or 0) / 60
     context = outline(project) | {"lacks_files": lacks_files(project), "minutes": minutes}
     return render(request, "setup/checklist.html", context)
 
@@ -41,13 +41,18 @@ def change_status(request: HttpRequest, project: Project) -> HttpResponse:
         return redirect("publish", project.pk)
     if action == "close" and (project.bonus or project.assignments.bonus_undecided().exists()):
         return _close_with_bonuses(request, project)
-    change, done = _ACTIONS[action]
+    change, _ = _ACTIONS[action]
     try:
         change(project, actor=user_of(request))
     except InputError as error:
         messages.error(request, str(error))
         return redirect("setup", project.pk)
-    return succeeded(request, done, "project", project.pk)
+    return succeeded(request, _done(project, action), "project", project.pk)
+
+
+def _done(project: Project, action: str) -> str:
+    text = project.worded(_ACTIONS[action][1])
+    return text.format(paid="" if project.unpaid else ", and are paid")
 
 
 def _close_with_bonuses(request: HttpRequest, project: Project) -> HttpResponse:
@@ -65,6 +70,6 @@ def _close_with_bonuses(request: HttpRequest, project: Project) -> HttpResponse:
         if plan:
             bonuses.settle_exactly(project, plan, actor=user_of(request))
         lifecycle.close(project, actor=user_of(request))
-        return _ACTIONS["close"][1]
+        return _done(project, "close")
 
     return confirm(request, ask, act, back=reverse("project", args=[project.pk]))
