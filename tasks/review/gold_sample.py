@@ -39,7 +39,7 @@ def draw(project: Project, size: int, *, actor: User, seed: int | None = None) -
 
 
 @locks.transaction()
-def label(sampled: SampledItem, labels: Sequence[str] | None) -> None:
+def label(sampled: SampledItem, labels: Sequence[str] | None, *, actor: User | None = None) -> None:
     """Make the item gold; None says that it has no one right answer.
 
     It keeps its quota: with fewer labels than other items it would not stand for them.
@@ -47,22 +47,24 @@ def label(sampled: SampledItem, labels: Sequence[str] | None) -> None:
     if labels is not None:
         labels = clean_unit_labels(sampled.project.task, sampled.item.data, labels)
     sampled.labels, sampled.labelled_at = labels, timezone.now()
-    _save(sampled)
+    _save(sampled, "labelled sampled item", actor)
     locks.afterwards(partial(issuing.issue_if_labelled, sampled.project_id))
 
 
 @locks.transaction()
-def unlabel(sampled: SampledItem) -> None:
+def unlabel(sampled: SampledItem, *, actor: User | None = None) -> None:
     sampled.labels = sampled.labelled_at = None
-    _save(sampled)
+    _save(sampled, "took back sampled label", actor)
 
 
-def _save(sampled: SampledItem) -> None:
+def _save(sampled: SampledItem, action: str, actor: User | None) -> None:
     item = locks.one(Item, sampled.item_id)
     withdrawing.refuse_withdrawn(item)
     row = SampledItem.objects.filter(pk=sampled.pk)
+    change = {"label": (row.values_list("labels", flat=True).first(), sampled.labels)}
     if not row.update(labels=sampled.labels, labelled_at=sampled.labelled_at):
         raise InputError("This item has left the sample.")
+    audit_log.record(actor, action, item.name, project=sampled.project, changes=change)
     if ruling := Ruling.objects.filter(item=item).first():
         # A ruled item is never gold, but would be again if the ruling were undone.
         ruling.replaced["gold"] = sampled.labels

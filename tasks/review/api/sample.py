@@ -66,13 +66,13 @@ class SampledView(OwnerView):
     def put(self, item_id: int) -> Any:
         """Label a sampled item, which makes it gold."""
         sampled = self.project.sample.get(item=item_id)
-        gold_sample.label(sampled, self.body["labels"])
+        gold_sample.label(sampled, self.body["labels"], actor=self.user)
         return sampled
 
     @endpoint()
     def delete(self, item_id: int) -> None:
         """Take back a sampled item's label."""
-        gold_sample.unlabel(self.project.sample.get(item=item_id))
+        gold_sample.unlabel(self.project.sample.get(item=item_id), actor=self.user)
 
 
 class SampleReportView(OwnerView):

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 
 from annoplatform.errors import InputError
 from annoplatform.kinds.unit_labels import clean_unit_labels
-from tasks.models import Project, SampledItem
+from tasks.models import Project, SampledItem, User
 from tasks.projects.media import columns_seen
 from tasks.review import gold_sample
 from tasks.review.certificate import issuing, standing
@@ -91,7 +91,7 @@ def label(request: HttpRequest, project: Project, item_id: int) -> HttpResponse:
     with errors_as_messages(request):
         if sampled is None:
             raise InputError("This item is not in the sample, so the label was not saved.")
-        _act(project, sampled, request.POST)
+        _act(project, sampled, request.POST, user_of(request))
     if sampled and issuing.is_judged(sampled):
         certificate = project.certificates.in_force().get()
         if not issuing.sampled(certificate).filter(labelled_at=None).exists():
@@ -99,7 +99,7 @@ def label(request: HttpRequest, project: Project, item_id: int) -> HttpResponse:
     return redirect("label-sample", project.pk)
 
 
-def _act(project: Project, sampled: SampledItem, data: QueryDict) -> None:
+def _act(project: Project, sampled: SampledItem, data: QueryDict, actor: User) -> None:
     """A page left open in another tab must not spoil a certificate by changing a label."""
     action = data.get("action")
     labels = None if action in ("undo", "unclear") else posted_labels(project, sampled.item, data)
@@ -109,6 +109,6 @@ def _act(project: Project, sampled: SampledItem, data: QueryDict) -> None:
         if action == "undo" or labels != sampled.labels:
             raise InputError("The certificate rests on this item's first label, which stays.")
     elif action == "undo":
-        gold_sample.unlabel(sampled)
+        gold_sample.unlabel(sampled, actor=actor)
     else:
-        gold_sample.label(sampled, labels)
+        gold_sample.label(sampled, labels, actor=actor)
