@@ -10,6 +10,7 @@ x-annoplatform: &annoplatform
     REDIS_URL: redis://redis/0
     ANNO_URL: ${ANNO_URL:-}
     ANNO_HOSTS: ${ANNO_HOSTS:-}
+    ANNO_WEBHOOK_NETWORKS: ${ANNO_WEBHOOK_NETWORKS:-}
     ANNO_PROXIES: ${ANNO_PROXIES:-}
     ANNO_TIME_ZONE: ${ANNO_TIME_ZONE:-}
     ANNO_LOG_LEVEL: ${ANNO_LOG_LEVEL:-}

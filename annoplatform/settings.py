@@ -38,6 +38,8 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
+WEBHOOK_NETWORKS = environment.webhook_networks()  # allowed besides the public internet
+
 PROLIFIC_KEYS_URL = _env.str(
     "ANNO_PROLIFIC_KEYS_URL", "https://api.prolific.com/.well-known/study/jwks.json"
 )

@@ -18,6 +18,7 @@ from tasks.imports.running import import_waiting
 from tasks.models import Assignment, JobStatus, Setback
 from tasks.operation import clock
 from tasks.pay import periodic
+from tasks.pipelines import announcing, delivering
 from tasks.projects import bulk_changes, offer_order, quota_changes
 from tasks.review.certificate import background as certificates
 from tasks.scoring import comparing, live
@@ -102,6 +103,9 @@ JOBS = {
     "bulk-changes": Job(_make_bulk_changes, 1, "import", at_once=2),
     "place-items": Job(offer_order.place_waiting, 2, "import"),
     "pay": Job(periodic.decide_due, 5, "live"),
+    "notice-events": Job(announcing.announce_all, 1, "import"),
+    "deliver-events": Job(delivering.deliver_due, 1, "live"),
+    "forget-deliveries": Job(delivering.forget_old, 60, "import"),
     "mend-dates": Job(clock.pull_back, 15, "import"),
     "refit": Job(runs.refit_due_projects, 1, "fit", at_once=3),
     "analyses": Job(analyses.finish_waiting, 1, "fit"),

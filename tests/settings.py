@@ -16,7 +16,7 @@ os.environ["ANNO_DATA"] = _folder
 # No test may reach Prolific. Those that need it start a stand-in.
 os.environ["ANNO_PROLIFIC_KEYS_URL"] = os.environ["ANNO_PROLIFIC_EXIT_URL"] = ""
 # A developer's own installation must stay out of the tests' reach.
-for _name in ("DATABASE_URL", "REDIS_URL", "ANNO_URL"):
+for _name in ("DATABASE_URL", "REDIS_URL", "ANNO_URL", "ANNO_WEBHOOK_NETWORKS"):
     os.environ.pop(_name, None)
 if os.environ.get("ANNO_TEST_DATABASE") == "postgres":
     _postgres = Postgres(durable=False)

@@ -7,6 +7,7 @@ import os
 import re
 import warnings
 from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -51,6 +52,17 @@ def more_hosts() -> list[str]:
                 "labels.example.org,10.0.0.5."
             )
     return hosts
+
+
+def webhook_networks() -> list[IPv4Network | IPv6Network]:
+    text = _read("ANNO_WEBHOOK_NETWORKS")
+    try:
+        return [ip_network(each.strip()) for each in text.split(",") if each.strip()]
+    except ValueError:
+        raise InputError(
+            f"ANNO_WEBHOOK_NETWORKS is {text!r}. It takes addresses or networks, such as "
+            "127.0.0.1,10.2.0.0/16."
+        ) from None
 
 
 def proxy_count(default: int) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, QuerySet
 
 from annoplatform.analysis.item_table import ItemRecord, item_table
 from annoplatform.errors import InputError
@@ -16,7 +16,7 @@ from annoplatform.kinds.base import Kind, Row, certain
 from annoplatform.kinds.exports import Sheet
 from tasks.corpus.results import scored_items
 from tasks.exports.base import Choices, run_number, streamed
-from tasks.models import ItemScore, PosteriorDraws, Project, Worker
+from tasks.models import Item, ItemScore, PosteriorDraws, Project, Worker
 from tasks.projects import progress
 from tasks.projects.pseudonyms import exported_name
 from tasks.review.certificate import marks
@@ -39,26 +39,27 @@ def items(project: Project, choices: Choices) -> Sheet:
     run, spread = run_number(project), _spread_columns(project) if has_one_unit(project) else []
     fields = ["id", "name", "data", "gold", "ruling__outcome", "unresolved"]
     fields += [f"score__{name}" for name in ("label", "confidence", "n_labels", "details")]
+    finished = ExpressionWrapper(Item.is_finished(), BooleanField())
 
     certificate = project.certificates.in_force().first()
 
     def records() -> Iterator[ItemRecord]:
         mark = marks.marker(certificate)
-        found = streamed(
-            project.items.committed().current(), *fields, "score__units" if spread else "pk"
-        )
-        for pk, name, data, gold, ruling, unresolved, label, confidence, n, details, units in found:
+        current = project.items.committed().current()
+        found = streamed(current, *fields, "score__units" if spread else "pk", finished)
+        for *row, units, is_finished in found:
+            pk, name, data, gold, ruling, unresolved, label, confidence, n, details = row
             *_, probabilities, sd = units[0] if spread and units else _NO_ESTIMATE
             unresolved = unresolved and gold is None and ruling is None
             marked = mark(pk, label)[: len(certified)]
             flags = gold is not None, ruling, ruling == "ambiguous", unresolved, *marked, run
-            own = [data.get(column) for column in project.columns]
+            own = [*map(data.get, project.columns), is_finished]
             yield ItemRecord(name, label, confidence, n, sd, probabilities, details, flags, own)
 
     # An uploaded column of this name was exported under it before there were certificates.
     certified = ["is_certified" if "certified" in project.columns else "certified"]
     certified += ["certified_label"] if certificate else []
-    table = item_table(
+    header, rows = item_table(
         records(),
         classes=[name[2:] for name in spread if name != "sd"],
         has_sd="sd" in spread,
@@ -66,7 +67,15 @@ def items(project: Project, choices: Choices) -> Sheet:
         extra=["is_gold", "ruling", "ambiguous", "unresolved", *certified, "run"],
         data=project.columns,
     )
-    return Sheet(*table)
+    return Sheet([*header, _finished_column(header)], rows)
+
+
+def _finished_column(header: list[str]) -> str:
+    """It comes last, and gives way, so that an uploaded column keeps its place and its name."""
+    name, taken = "finished", {column.strip().lower() for column in header}
+    while name in taken:
+        name = f"is_{name}"
+    return name
 
 
 def units(project: Project, choices: Choices) -> Sheet:

@@ -28,6 +28,7 @@ class Setback(models.Model):
         QUOTAS = "change-quotas", "Applying the new number of labels"
         ORDER = "place-items", "Putting reopened items in order"
         CHANGES = "bulk-changes", "A change to many items"
+        EVENTS = "notice-events", "Looking for what to tell the webhooks"
         PAY = "pay", "Approving HITs and settling bonuses"
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="setbacks")

@@ -10,7 +10,7 @@ from tasks.db import audit_log, locks, validation
 from tasks.errors import Changed
 from tasks.models import Decision, Standing, User, Worker
 from tasks.pay import approving
-from tasks.projects import changes, quota
+from tasks.projects import changes, events, quota
 
 Outcome, Status = Decision.Outcome, Worker.Status
 
@@ -136,6 +136,8 @@ def _set_status(worker: Worker, status: str, notice: str) -> None:
     if stopped != was_stopped:
         quota.set_in_quota(worker.answers.filter(rejected=False), not stopped)
         qualifications.set_earned(worker, held=not stopped)
+        if stopped:
+            events.worker_stopped(worker)
 
 
 def _stop(worker: Worker, note: str) -> tuple[str, str]:

@@ -13,7 +13,7 @@ from annoplatform.kinds.base import UnitEstimate
 from annoplatform.kinds.unit_labels import clean_unit_labels
 from tasks.db import audit_log, locks, validation
 from tasks.models import Item, ItemScore, Project, Ruling, User
-from tasks.projects import changes, withdrawing
+from tasks.projects import changes, deletions, withdrawing
 from tasks.review import examples
 
 
@@ -95,7 +95,7 @@ def _take_back(project: Project, item: Item) -> str:
     if before["score"]:
         score.update(ruled=False, fingerprint=0, **before["score"])
     else:
-        score.delete()
+        deletions.delete_scores(score)
     # The project's quota may have changed meanwhile. Of gold, only the random sample has one.
     has_quota = item.state == Item.State.ACTIVE and (not before["gold"] or hasattr(item, "sampled"))
     wanted = project.starting_labels if has_quota else 0

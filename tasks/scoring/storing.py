@@ -17,6 +17,7 @@ from annoplatform.formats.draws import write_fit_draws
 from annoplatform.kinds.base import UnitEstimate
 from tasks.db import bulk, locks, prepared
 from tasks.models import ItemScore, PosteriorDraws, Project, Run, WorkerScore
+from tasks.projects import deletions
 from tasks.scoring import differences
 from tasks.scoring.evidence import Evidence, item_of
 
@@ -72,7 +73,7 @@ def drop_unscored(evidence: Evidence, item_ids: Iterable[int]) -> None:
                     if revision <= evidence.revisions.get(item, 0) or not n_labels
                 ]
             )
-            outdated.filter(ruled=False).delete()
+            deletions.delete_scores(outdated.filter(ruled=False))
             outdated.filter(n_labels__gt=0).update(n_labels=0, fingerprint=0)
 
 

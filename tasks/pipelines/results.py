@@ -1,0 +1,73 @@
+"""Reading what has changed since a cursor."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from annoplatform.errors import InputError
+from tasks.models import Project
+from tasks.pipelines import publishing
+
+LARGEST_PAGE = 10_000
+_CURSOR = re.compile(r"((\d{1,18})-(\d{1,18})-([0-9a-f]+))-([0-9a-f]{8})", re.ASCII)
+_START_AGAIN = "Ask without `after` to get everything, and a new cursor."
+
+
+@dataclass(frozen=True)
+class Page:
+    results: list[dict[str, Any]]
+    cursor: str
+    more: bool
+
+
+def read(project: Project, after: str = "", limit: int = LARGEST_PAGE) -> Page:
+    """The results that have changed since the cursor, the oldest change first."""
+    position = _position(project, after) if after else 0
+    ahead = project.results.filter(position__gt=position).order_by("position")
+    # Once at least, and then only as far as this page needs.
+    behind = publishing.publish(project.pk)
+    while behind and not ahead[limit - 1 :].exists():
+        behind = publishing.publish(project.pk)
+    fields = "label", "confidence", "finished", "withdrawn"
+    rows = list(ahead.values_list("position", "name", *fields)[: limit + 1])
+    more, rows = behind or len(rows) > limit, rows[:limit]
+    results = [dict(zip(("item", *fields), row[1:], strict=True)) for row in rows]
+    return Page(results, _cursor(project, rows[-1][0] if rows else position), more)
+
+
+def pages_from(project: Project, page: Page) -> Iterator[Page]:
+    """This page, and all that follow it."""
+    yield page
+    while page.more:
+        yield (page := read(project, page.cursor))
+
+
+def _cursor(project: Project, position: int) -> str:
+    text = f"{project.pk}-{position}-{_stamp(project, position)}"
+    return f"{text}-{_checksum(text)}"
+
+
+def _position(project: Project, cursor: str) -> int:
+    parts = _CURSOR.fullmatch(cursor)
+    if parts is None or parts[5] != _checksum(parts[1]):
+        problem = "This cursor is damaged: send it exactly as it was given."
+    elif int(parts[2]) != project.pk:
+        problem = f"This cursor belongs to project {parts[2]}."
+    elif parts[4] != _stamp(project, int(parts[3])):
+        problem = "This cursor is newer than the backup that the server was restored from."
+    else:
+        return int(parts[3])
+    raise InputError(f"{problem} {_START_AGAIN}", field="after")
+
+
+def _stamp(project: Project, position: int) -> str | None:
+    if not position:
+        return "0"
+    batches = project.result_batches.filter(last_position__gte=position).order_by("last_position")
+    return batches.values_list("stamp", flat=True).first()
+
+
+def _checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode()):08x}"
