@@ -73,3 +73,15 @@ def test_a_huge_template_and_hundreds_of_columns_can_be_saved(open_page):
     page.fill("[name=name]", "Renamed")
     save(page, project)
     assert (project.name, project.display) == ("Renamed", list(row))
+
+
+def test_publish_saves_a_reward_that_was_only_typed(open_page):
+    project = make_project(publish=False, reward=0)
+    page = settings_page(open_page, project, "work-settings")
+    page.fill("[name=reward]", "0.25")
+    page.get_by_role("button", name="Publish").click()
+    expect(page.get_by_text("About $0.75")).to_be_visible()
+    page.get_by_role("button", name="Publish now").dblclick()
+    expect(page.get_by_text("The project is open.")).to_be_visible()
+    project.refresh_from_db()
+    assert (project.status, str(project.reward)) == ("open", "0.2500")

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_http_methods
 from tasks.models import BulkChange, Project, Upload
 from tasks.pay import short_hits, study_pay
 from tasks.pay.money import in_words, to_micros
+from tasks.projects import answer_columns
 from tasks.projects.media import columns_seen, missing_files
 from tasks.projects.privacy import items_with_findings
 from tasks.projects.progress import progress
@@ -93,6 +94,8 @@ def _gaps(project: Project, facts: dict[str, Any]) -> Iterator[Caution]:
 
 
 def _risks(project: Project, facts: dict[str, Any]) -> Iterator[Caution]:
+    for text in answer_columns.warnings(project):
+        yield Caution(text, "Choose the columns", "task-settings")
     if any(items_with_findings(project)):
         text = "Some items may show workers an email address, a phone number or a card number."
         yield Caution(text, "See them", "project-privacy")
