@@ -12,6 +12,7 @@ document.addEventListener("keydown", (event) => {
   const forced = key === "Enter" && (event.ctrlKey || event.metaKey);
   if (!forced && (typing || event.ctrlKey || event.metaKey)) return;
   if (!forced && key === "Enter" && target.matches("a, button, summary")) return;
+  if (key === "Enter" && target.closest(".gold")) return; // it would press the ruling's button
   const name = key.length === 1 ? key.toUpperCase() : key;
   const control = document.querySelector(`[aria-keyshortcuts~="${CSS.escape(name)}"]`);
   if (!control) return;

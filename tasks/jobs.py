@@ -14,6 +14,7 @@ from annoplatform.celery import app
 from tasks import runs
 from tasks.corpus import analyses
 from tasks.db import setbacks, turns
+from tasks.editing import many_items  # noqa: F401 (its steps)
 from tasks.imports.running import import_waiting
 from tasks.models import Assignment, JobStatus, Setback
 from tasks.operation import clock

@@ -13,6 +13,7 @@ from typing import IO, TYPE_CHECKING, Any, Literal, TypedDict
 import httpx
 
 from annoplatform.client._connection import ApiError, poll, send
+from annoplatform.client._items import ItemChanges
 from annoplatform.client._pipelines import Following
 from annoplatform.errors import InputError
 
@@ -86,7 +87,7 @@ class Client(AbstractContextManager["Client"]):
 
 
 @dataclass(frozen=True)
-class Project(Following):
+class Project(ItemChanges, Following):
     client: Client
     id: int
 

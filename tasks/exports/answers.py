@@ -14,7 +14,7 @@ from annoplatform.formats.mturk_out import mturk_amount, mturk_columns, mturk_ro
 from annoplatform.kinds.base import UnitLabels
 from annoplatform.kinds.exports import Sheet
 from tasks.exports.base import Choices, streamed
-from tasks.models import Answer, Project, Worker
+from tasks.models import Answer, Item, Project, Worker
 from tasks.projects.pseudonyms import exported_name
 from tasks.setup import written_texts
 
@@ -29,12 +29,12 @@ def labels(project: Project, choices: Choices) -> Sheet:
     plain_cell = lru_cache(1_000)(lambda text: task.answer_cell(json.loads(text), {}))
     needs_data = task.reads_row or bool(task.answer_columns)
     fields = ["pk", "item__name", "worker", Cast("labels", TextField()), "seconds", "created_at"]
-    fields += ["rejected", "purpose", "repeat", "instructions_version"]
+    fields += ["rejected", "item__state", "purpose", "repeat", "instructions_version"]
     fields += ["item__data", "value"] if needs_data else []
 
     def rows() -> Iterator[list[Any]]:
         answers = streamed(project.answers.committed(), *fields)
-        for pk, item, worker, text, seconds, moment, rejected, *rest in answers:
+        for pk, item, worker, text, seconds, moment, rejected, state, *rest in answers:
             name, source, stopped, excluded = person(worker)
             if needs_data:
                 *rest, data, value = rest
@@ -44,16 +44,21 @@ def labels(project: Project, choices: Choices) -> Sheet:
                 label = plain_cell(text)
             if label or task.answer_columns:
                 status = "rejected" if rejected else None
-                yield [item, name, label, seconds, moment, source, stopped, status, *rest, excluded]
+                rest += [excluded, state == Item.State.WITHDRAWN]
+                yield [item, name, label, seconds, moment, source, stopped, status, *rest]
 
-    return Sheet([*_COLUMNS, *task.answer_columns, "excluded"], rows())
+    return Sheet([*_COLUMNS, *task.answer_columns, "excluded", "withdrawn"], rows())
 
 
 def mturk(project: Project, choices: Choices) -> Sheet:
-    """A row for each answer, as if every HIT had held one item."""
+    """A row for each answer, as if every HIT had held one item.
+
+    The layout cannot mark a withdrawn item's answers, so it leaves them out.
+    """
+    answers = project.answers.committed().filter(Item.is_current("item__"))
     task, person, keep = project.task, _people(project, choices), _verified_only(project)
     inputs = [name for name in project.columns if name != "id"]
-    names = task.form_fields(value for (value,) in streamed(project.answers.committed(), "value"))
+    names = task.form_fields(value for (value,) in streamed(answers, "value"))
     shared = {"Title": project.question or project.name, "Keywords": project.keywords}
     terms = {
         "HITTypeId": project.pk,
@@ -67,7 +72,7 @@ def mturk(project: Project, choices: Choices) -> Sheet:
         fields += ["created_at", "purpose", "origin", "upload__created_at"]
         fields += ["rejected", "assignment__reward", "assignment__slots", "assignment__pay_state"]
         for pk, item, data, worker, value, given, seconds, moment, purpose, *rest in streamed(
-            project.answers.committed(), *fields
+            answers, *fields
         ):
             name, _, stopped, _ = person(worker)
             facts = shared | {"HITId": item, "WorkerId": name}
@@ -118,7 +123,7 @@ def _verified_only(project: Project) -> Callable[[int, UnitLabels], UnitLabels]:
     """Of a writing project's texts, only those that other workers have verified leave it."""
     if not project.task.verified:
         return lambda answer, given: given
-    texts = written_texts.texts(project).filter(verdict="verified")
+    texts = written_texts.texts(project, of_withdrawn=True).filter(verdict="verified")
     verified, fields = set(texts.values_list("answer", "field")), project.task.units({})
     return lambda answer, given: [
         label if (answer, field) in verified else None

@@ -51,7 +51,7 @@ def find_file(project: Project, name: str) -> MediaFile | None:
 
 def lacks_files(project: Project) -> bool:
     """Whether a zip has been forgotten. Only the first and last items are tried, to be quick."""
-    items = project.items.order_by("pk").committed()
+    items = project.items.current().order_by("pk").committed()
     ends = filter(None, {items.first(), items.last()})
     return any(not find_file(project, name) for _, name in _files_named(project, ends))
 
@@ -64,7 +64,7 @@ def missing_files(project: Project) -> Iterator[tuple[Item, str]]:
         for skipped in range(name.count("/") + 1)
     )
     whole = set(project.media.values_list("name", flat=True))
-    items = project.items.order_by("pk").only("name", "data", "project").iterator()
+    items = project.items.current().order_by("pk").only("name", "data", "project").iterator()
     for item, name in _files_named(project, items):
         if name not in whole and endings[name] != 1:
             yield item, name

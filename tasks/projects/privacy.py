@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from annoplatform._batches import batched
@@ -11,12 +12,13 @@ from annoplatform.kinds.media import medium_of
 from annoplatform.kinds.privacy import CATEGORIES, Finding, find_personal_data, mask_personal_data
 from tasks.db import audit_log, bulk, locks
 from tasks.models import Item, Project, User
+from tasks.models.items import ItemQuerySet
 from tasks.projects import changes
 from tasks.projects.media import media_columns, row_columns_seen
 
 
 def mask_items(project: Project, categories: Collection[str], *, actor: User) -> int:
-    """Overwrite the findings, for good. Returns how many items changed."""
+    """Overwrite the findings, for good, in withdrawn items too. Returns how many others changed."""
     if not categories or not set(categories) <= set(CATEGORIES):
         raise InputError(f"Choose what to mask: {', '.join(CATEGORIES)}.", field="categories")
     # A first pass only looks, so that an item which cannot be masked leaves all as they were.
@@ -25,6 +27,11 @@ def mask_items(project: Project, categories: Collection[str], *, actor: User) ->
         for item, found in items_with_findings(project)
         if _mask(project, item, found, categories)
     }
+    count = len(columns)
+    for item, found in items_with_findings(project, project.items.withdrawn()):
+        with suppress(InputError):  # it cannot be mended, and must not hold up the others
+            if _mask(project, item, found, categories):
+                columns[item.pk] = list(found)
     for batch in batched(columns, _BATCH):
         with bulk.short_write():
             items = list(locks.items(batch))
@@ -33,9 +40,9 @@ def mask_items(project: Project, categories: Collection[str], *, actor: User) ->
             Item.objects.bulk_update(items, ["data"])
             Item.objects.bulk_update([item for item in items if item.gold], ["gold"])
     changes.request_refit(project.pk)
-    detail = f"{', '.join(categories)} in {len(columns)} items"
+    detail = f"{', '.join(categories)} in {count} items"
     audit_log.record(actor, "masked personal data", detail, project=project)
-    return len(columns)
+    return count
 
 
 def _mask(
@@ -73,8 +80,10 @@ class Findings:
     examples: list[Example] = field(default_factory=list)
 
 
-def items_with_findings(project: Project) -> Iterator[tuple[Item, dict[str, list[Finding]]]]:
-    for item in project.items.order_by("pk").iterator():
+def items_with_findings(
+    project: Project, among: ItemQuerySet | None = None
+) -> Iterator[tuple[Item, dict[str, list[Finding]]]]:
+    for item in (project.items.current() if among is None else among).order_by("pk").iterator():
         if found := findings_in(project, item.data):
             yield item, found
 

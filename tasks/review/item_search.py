@@ -17,6 +17,7 @@ STATUSES = {
     "noted": "With a note",
     "corrected": "With a corrected answer",
     "unscored": "Not scored yet",
+    "withdrawn": "Withdrawn",
 }
 # Each follows an index, so that the first page of a million items is not sorted out of them all.
 ORDERS = {
@@ -30,6 +31,7 @@ ORDERS = {
 
 @dataclass(frozen=True)
 class ItemFilter:
+    name: str = ""
     search: str = ""
     label: str = ""
     confidence_from: float | None = None
@@ -41,8 +43,14 @@ class ItemFilter:
 
 
 def find_items(project: Project, wanted: ItemFilter) -> ItemQuerySet:
-    """An order by confidence or difficulty leaves out the items that have none."""
+    """An order by confidence or difficulty leaves out the items that have none.
+
+    Withdrawn items are found only by their status.
+    """
     items = _with_status(project, wanted.status)
+    items = items.withdrawn() if wanted.status == "withdrawn" else items.current()
+    if wanted.name:
+        items = items.filter(name=wanted.name)
     if text := wanted.search:
         items = items.filter(
             containing(text, "name") | cells_containing(text, "data", project.columns)

@@ -26,7 +26,6 @@ page_routes = [
 
 api_routes = [
     path(PROJECT + "items/", items_api.ItemListView.as_view(), name="items"),
-    path(PROJECT + "items/<int:item_id>/", items_api.ItemView.as_view(), name="item"),
     path(PROJECT + "answers/", items_api.AnswerListView.as_view(), name="answers"),
     path(PROJECT + "adjudication/", adjudication_api.QueueView.as_view(), name="adjudication"),
     path(

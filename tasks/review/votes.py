@@ -35,6 +35,8 @@ def model_estimates(project: Project, item: Item) -> list[UnitEstimate]:
 
 
 def unit_votes(project: Project, item: Item, estimates: Sequence[UnitEstimate]) -> list[UnitVotes]:
+    if not estimates:
+        return []
     given = item.answers.that_count(project).values_list("labels", flat=True)
     titles = project.task.unit_titles(item.data)
     return [

@@ -18,7 +18,12 @@ def check_invariants(project, *, highest_quota=0):
         assert item.collected == counted[item.pk], item
         assert item.taken == counted[item.pk] + holds[item.pk], item
         # No claim takes a place beyond the quota. Only answers that come back can overfill it.
-        assert item.taken - reinstated[item.pk] <= max(item.wanted, highest_quota), item
+        closed = item.is_withdrawn or item.gold  # its quota went, perhaps while it was held
+        quota = project.starting_labels if closed else item.wanted
+        assert item.taken - reinstated[item.pk] <= max(quota, highest_quota), item
+        assert item.is_withdrawn == (item.withdrawn_at is not None), item
+    assert not project.items.withdrawn().with_room().exists()
+    assert not project.answers.that_count(project).filter(item__in=project.items.withdrawn())
 
     answers = Counter(project.answers.values_list("worker_id", flat=True))
     for worker in project.workers.all():

@@ -38,21 +38,33 @@ class ItemSerializer(serializers.ModelSerializer[Item]):
     name = serializers.CharField(help_text="Its id in your file.")
     score = ItemScoreSerializer(allow_null=True)
     ruling = RulingSerializer(allow_null=True)
+    withdrawn = serializers.BooleanField(source="is_withdrawn")
 
     class Meta:
         model = Item
-        fields = ("id", "name", "data", "gold", "wanted", "collected", "score", "ruling")
+        fields = (
+            "id",
+            "name",
+            "data",
+            "gold",
+            "wanted",
+            "collected",
+            "score",
+            "ruling",
+            "withdrawn",
+        )
 
 
 class AnswerSerializer(serializers.ModelSerializer[Answer]):
     item_name = serializers.CharField(source="item.name")
     worker_name = serializers.CharField(source="worker.name")
+    withdrawn = serializers.BooleanField(source="item.is_withdrawn", help_text="Its item is.")
 
     class Meta:
         model = Answer
         fields = (
             *("id", "item", "item_name", "worker", "worker_name", "value", "labels", "purpose"),
-            *("rejected", "seconds", "instructions_version", "created_at"),
+            *("rejected", "seconds", "instructions_version", "created_at", "withdrawn"),
         )
 
 
@@ -61,6 +73,7 @@ def _share() -> serializers.FloatField:
 
 
 class ItemQuerySerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(required=False, max_length=500, help_text="Its id in your file.")
     search = serializers.CharField(required=False, allow_blank=True, max_length=200)
     label = serializers.CharField(required=False, allow_blank=True, max_length=200)  # type: ignore[assignment]
     status = serializers.ChoiceField(list(item_search.STATUSES), required=False)

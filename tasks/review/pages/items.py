@@ -4,6 +4,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from tasks.editing.pages import panels
 from tasks.models import Item, Project
 from tasks.review import votes
 from tasks.review.item_search import STATUSES, ItemFilter, find_items, has_difficulty
@@ -70,6 +71,9 @@ def items(request: HttpRequest, project: Project) -> HttpResponse:
         "noted": noted,
         "fresh": freshness(project),
         "form": form,
+        "lists_withdrawn": wanted.status == "withdrawn",
+        "withdrawals": panels.undoable(project, only_lately=wanted.status != "withdrawn"),
+        "has_withdrawn": not found and project.items.withdrawn().exists(),
         "filtered": wanted != ItemFilter(),
         "rows": [
             _row(project, each) | {"overruled": each.pk in overruled} for each in found[:_PAGE]
@@ -99,7 +103,8 @@ def _described(project: Project, item: Item, labels: list[Any] | None) -> str:
 @shows_media
 def item(request: HttpRequest, project: Project, item_id: int) -> HttpResponse:
     found = get_object_or_404(project.items.select_related("score", "ruling"), pk=item_id)
-    return render(request, "review/item.html", item_context(request, project, found))
+    context = item_context(request, project, found) | panels.of_item(project, found)
+    return render(request, "review/item.html", context)
 
 
 def item_context(request: HttpRequest, project: Project, item: Item) -> dict[str, Any]:
@@ -110,6 +115,7 @@ def item_context(request: HttpRequest, project: Project, item: Item) -> dict[str
     page = page_of(request, votes.votes_on(project, item).prefetch_related("revisions"), size=25)
     # Of a long text's tokens, only the disputed ones are worth a row.
     listed = [u for u in units if len(u.tally) > 1 or u.majority or len(units) <= 8]
+    shown = (ruling and ruling.labels) or believed or item.gold or ()
     return {
         "fresh": freshness(project),
         "item": item,
@@ -127,7 +133,7 @@ def item_context(request: HttpRequest, project: Project, item: Item) -> dict[str
         "reports": item.problem_reports.filter(resolved_at=None).select_related("worker")[:20],
         "notes": item.notes.select_related("worker").order_by("-written_at")[:_MOST_NOTES],
         "notes_wait": notes.waiting(project).filter(item=item).exists(),
-        "editor": editor(project, item, (ruling and ruling.labels) or believed or item.gold or ()),
+        "editor": None if item.is_withdrawn else editor(project, item, shown),
     }
 
 

@@ -1,0 +1,1 @@
+"""Changing a project's items, classes and uploads after the fact."""

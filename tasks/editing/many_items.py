@@ -1,0 +1,147 @@
+"""Withdrawing, restoring, and setting or clearing gold, for any number of items.
+
+The items are listed beforehand. A filter by score would choose others as the change moved them.
+"""
+
+import base64
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annoplatform.errors import InputError
+from annoplatform.formats.report import counted
+from tasks.db import audit_log, locks
+from tasks.db.bulk import plain_rows
+from tasks.editing import item_gold
+from tasks.models import BulkChange, Item, Project, User
+from tasks.models.items import ItemQuerySet
+from tasks.projects import bulk_changes, revising, withdrawing
+
+WITHDRAW, RESTORE = "withdraw-items", "restore-items"
+SET_GOLD, CLEAR_GOLD = "set-gold", "clear-gold"
+BATCH = 2_000
+_WORDS = {  # for the progress bar, and the audit log
+    WITHDRAW: ("Withdrawing {}", "withdrew items"),
+    RESTORE: ("Restoring {}", "restored items"),
+    SET_GOLD: ("Setting the gold of {}", "set gold"),
+    CLEAR_GOLD: ("Clearing the gold of {}", "cleared gold"),
+}
+
+
+class Listed(NamedTuple):
+    """Items' ids as the compressed gaps between them, so that a million fit in a form."""
+
+    size: int
+    packed: str
+
+    @classmethod
+    def of(cls, items: ItemQuerySet) -> "Listed":
+        rows = plain_rows(items.order_by("pk").values_list("pk"))
+        gaps = np.diff(np.fromiter((pk for (pk,) in rows), np.int64), prepend=0)
+        return cls(len(gaps), base64.b64encode(zlib.compress(gaps.astype("<i8").data)).decode())
+
+    def part(self, start: int, stop: int) -> list[int]:
+        gaps = np.frombuffer(zlib.decompress(base64.b64decode(self.packed)), "<i8")
+        return gaps[:stop].cumsum()[start:].tolist()
+
+
+def affected(project: Project, action: str, items: ItemQuerySet) -> ItemQuerySet:
+    """Those of the items that the action can change."""
+    items = items.committed().order_by()
+    if action == RESTORE:
+        later = project.items.withdrawn().filter(
+            name=OuterRef("name"), withdrawn_at__gt=OuterRef("withdrawn_at")
+        )
+        return withdrawing.restorable(project, items).filter(~Exists(later))
+    if action == WITHDRAW:
+        return items.current()
+    return item_gold.changeable(items.gold() if action == CLEAR_GOLD else items)
+
+
+def check_gold(project: Project, items: ItemQuerySet, gold: Any) -> str:
+    """Refuse gold that does not fit the first of the items. Returns it in words."""
+    if (first := items.order_by("pk").first()) is None:
+        return ""
+    labels = item_gold.read(project.task, first.data, gold)
+    return item_gold.in_words(project.task, first.data, labels)
+
+
+@locks.transaction()
+def begin(
+    project: Project, action: str, listed: Listed, *, actor: User, **options: Any
+) -> BulkChange:
+    """`gold` is an option of SET_GOLD."""
+    title, deed = _WORDS[action]
+    what = counted(listed.size, "item")
+    if listed.size:
+        only = project.items.filter(pk__in=listed.part(0, 1)).first() if listed.size == 1 else None
+        detail = only.name if only else what
+        detail += f", to {options['gold']}" if action == SET_GOLD else ""
+        audit_log.record(actor, deed, detail, project=project)
+    return bulk_changes.begin(
+        project,
+        actor=actor,
+        action=action,
+        title=title.format(what),
+        total=listed.size,
+        options={"items": listed, **options},
+    )
+
+
+def withdrawals(project: Project) -> QuerySet[BulkChange]:
+    return project.bulk_changes.filter(action=WITHDRAW).order_by("-pk")
+
+
+def undo(withdrawal: BulkChange, *, actor: User) -> BulkChange:
+    """Restore what it has withdrawn. If it is still under way, this follows it."""
+    listed, moment = Listed(*withdrawal.options["items"]), withdrawal.created_at.isoformat()
+    return begin(withdrawal.project, RESTORE, listed, actor=actor, withdrawn_at=moment)
+
+
+def _in_batches(action: str) -> Callable[[Callable[[BulkChange, list[int]], int]], None]:
+    """Register a function that changes a batch of ids, and says how many items changed."""
+
+    def register(change_batch: Callable[[BulkChange, list[int]], int]) -> None:
+        @bulk_changes.step(action)
+        def step(change: BulkChange) -> bool:
+            listed, start = Listed(*change.options["items"]), change.position or 0
+            change.position = start + BATCH
+            change.done += change_batch(change, listed.part(start, change.position))
+            return bool(change.position >= listed.size)
+
+    return register
+
+
+@_in_batches(WITHDRAW)
+def _withdraw(change: BulkChange, ids: list[int]) -> int:
+    return withdrawing.withdraw(change.project, ids, at=change.created_at)
+
+
+@_in_batches(RESTORE)
+def _restore(change: BulkChange, ids: list[int]) -> int:
+    if moment := change.options.get("withdrawn_at"):
+        own = Item.objects.filter(pk__in=ids, withdrawn_at=datetime.fromisoformat(moment))
+        ids = list(own.values_list("pk", flat=True))
+    return withdrawing.restore(change.project, ids)
+
+
+@_in_batches(SET_GOLD)
+def _set_gold(change: BulkChange, ids: list[int]) -> int:
+    task, gold = change.project.task, {}
+    for pk, data in item_gold.changeable(locks.items(ids)).values_list("pk", "data"):
+        with suppress(InputError):  # such as a token that this item's text is too short for
+            gold[pk] = item_gold.read(task, data, change.options["gold"])
+    revising.set_gold(change.project, gold)
+    return len(gold)
+
+
+@_in_batches(CLEAR_GOLD)
+def _clear_gold(change: BulkChange, ids: list[int]) -> int:
+    known = list(item_gold.changeable(locks.items(ids).gold()).values_list("pk", flat=True))
+    revising.set_gold(change.project, dict.fromkeys(known))
+    return len(known)

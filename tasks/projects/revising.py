@@ -1,0 +1,141 @@
+"""Changing what items say, and their gold.
+
+An item changes in place until someone has seen it. After that it is withdrawn, and a successor
+takes its name, so that every answer stays with the text that it was given for.
+"""
+
+import json
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from itertools import zip_longest
+from typing import NamedTuple
+
+from django.db.models import F
+
+from annoplatform.errors import InputError
+from annoplatform.kinds.base import Kind, Row, UnitLabels
+from tasks.db import bulk, locks
+from tasks.models import Item, Project, Upload
+from tasks.projects import changes, withdrawing
+from tasks.projects.seen_items import seen
+
+_SHOWN = 240  # characters
+
+
+class Edit(NamedTuple):
+    """All that an item is to hold."""
+
+    data: dict[str, str]
+    gold: UnitLabels | None
+
+
+def differing(before: Row, after: Row) -> list[str]:
+    """The columns whose text is replaced. One that the item merely gains is not among them."""
+    return [column for column, text in after.items() if before.get(column, text) != text]
+
+
+def passages(before: str, after: str) -> tuple[str, str]:
+    """Of two texts, enough to see where they begin to differ."""
+    if max(len(before), len(after)) <= _SHOWN:
+        return before, after
+    unlike = (at for at, pair in enumerate(zip_longest(before, after)) if pair[0] != pair[1])
+    start = max(next(unlike, 0) - _SHOWN // 4, 0)
+
+    def cut(text: str) -> str:
+        end = start + _SHOWN
+        return f"{'…' * bool(start)}{text[start:end]}{'…' * (len(text) > end)}"
+
+    return cut(before), cut(after)
+
+
+def check_data(task: Kind, data: Row) -> None:
+    if not "".join(data.values()).strip():
+        raise InputError("The item would be empty.", field="data")
+    task.units(data)
+
+
+def gold_kept(task: Kind, before: Row, after: Row, gold: UnitLabels | None) -> UnitLabels | None:
+    """Gold outlasts an edit, unless the tokens or boxes that it labels are others now."""
+    return gold if gold and _has_same_units(task, before, after) else None
+
+
+def _has_same_units(task: Kind, before: Row, after: Row) -> bool:
+    return task.unit_titles(before) == task.unit_titles(after)
+
+
+def to_replace(project: Project, items: Collection[Item], edits: Mapping[int, Edit]) -> set[int]:
+    """The ids of the items that their edit would withdraw."""
+    task = project.task
+    changed = [
+        item.pk
+        for item in items
+        if differing(item.data, data := edits[item.pk].data)
+        or not _has_same_units(task, item.data, data)
+    ]
+    return seen(project, changed) if changed else set()
+
+
+def revise(
+    project: Project, edits: Mapping[int, Edit], *, upload: Upload | None = None
+) -> dict[int, Item]:
+    """Apply checked edits to a batch of the locked project's items, by their ids.
+
+    Returns the successors, by the ids of the items that they replace.
+    """
+    items = list(locks.items(edits).current().order_by("pk"))
+    replaced = to_replace(project, items, edits)
+    staying = [item for item in items if item.pk not in replaced]
+    _write_data(project, {item: edits[item.pk].data for item in staying})
+    gold = {item.pk: edits[item.pk].gold for item in staying if item.gold != edits[item.pk].gold}
+    _write_gold(project, gold)
+    withdrawing.withdraw(project, sorted(replaced), at=moment_of(upload) if upload else None)
+    successors = {
+        item.pk: _successor(project, item, edits[item.pk], upload)
+        for item in items
+        if item.pk in replaced
+    }
+    Item.objects.bulk_create(successors.values(), batch_size=1_000)
+    changes.rescore(project.pk, [item.pk for item in staying])
+    return successors
+
+
+def moment_of(upload: Upload) -> datetime:
+    """The `withdrawn_at` of the items that a corrected file has replaced."""
+    return upload.created_at
+
+
+def set_gold(project: Project, gold: Mapping[int, UnitLabels | None]) -> None:
+    """Set or clear the gold of a batch of locked items, by their ids. Lock the project first."""
+    _write_gold(project, gold)
+    changes.rescore(project.pk, list(gold))
+
+
+def _write_gold(project: Project, gold: Mapping[int, UnitLabels | None]) -> None:
+    rows = [(labels and json.dumps(labels), pk) for pk, labels in gold.items()]
+    sql = "UPDATE tasks_item SET gold = %s, wanted = 0, revision = revision + 1 WHERE id = %s"
+    bulk.execute(sql, rows)
+    if cleared := [pk for pk, labels in gold.items() if labels is None]:
+        withdrawing.reopen(project, cleared)
+
+
+def _write_data(project: Project, data: Mapping[Item, Row]) -> None:
+    changed = {item.pk: row for item, row in data.items() if row != item.data}
+    rows = [(json.dumps(row), pk) for pk, row in changed.items()]
+    bulk.execute("UPDATE tasks_item SET data = %s WHERE id = %s", rows)
+    items = Item.objects.filter(pk__in=changed)
+    items.update(revision=F("revision") + 1)
+    if filled := list(items.filter(state=Item.State.NO_CONTENT).values_list("pk", flat=True)):
+        Item.objects.filter(pk__in=filled).update(state=Item.State.ACTIVE)
+        withdrawing.reopen(project, filled)
+
+
+def _successor(project: Project, item: Item, edit: Edit, upload: Upload | None) -> Item:
+    return Item(
+        project=project,
+        name=item.name,
+        data=edit.data,
+        gold=edit.gold,
+        wanted=0 if edit.gold else project.starting_labels,
+        training=item.training,  # its answer has been shown, so it can test nobody
+        upload_id=upload.pk if upload else item.upload_id,
+    )
