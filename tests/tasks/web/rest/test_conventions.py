@@ -40,7 +40,7 @@ def test_following_next_gives_every_row_once(api):
         ("GET", "/admin/log/", None, 403, None),
         ("GET", "/projects/987654/", None, 404, None),
         ("GET", "/no-such-route/", None, 404, None),
-        ("DELETE", "", None, 405, None),
+        ("PUT", "", None, 405, None),
     ],
     ids=lambda value: str(value)[-20:],
 )
