@@ -12,6 +12,7 @@ PROJECT = {
     },
     "Workers": {
         "Workers": "workers",
+        "In progress": "in-progress",
         "Invitations": "invitations",
         "Qualifications": "qualifications",
         "Decisions": "decisions",
@@ -49,7 +50,13 @@ PROJECT = {
 }
 
 
+def title_in(project: Project, title: str) -> str:
+    return "Labels and time" if title == "Labels and reward" and project.unpaid else title
+
+
 def has_page(project: Project, route: str) -> bool:
+    if route in PROJECT["Pay"].values():
+        return not project.unpaid
     return route != "project-texts" or project.task.verified
 
 

@@ -18,7 +18,8 @@ _TABLE = {
     Rank.ADJUDICATOR: (
         *("GET api:project", "GET api:changes"),
         *("GET items", "GET item", "GET item-media", "GET api:items", "GET api:item"),
-        *("GET api:answers", "GET api:reports"),
+        *("GET api:answers", "GET api:reports", "GET api:revisions"),
+        *("GET api:notes", "api:read-notes"),
         *("adjudication", "rule", "api:adjudication", "api:ruling", "api:dismiss"),
         *("sample", "label-sample", "label-sampled"),
         *("api:sample", "api:sampled", "api:sample-report"),

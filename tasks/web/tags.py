@@ -114,7 +114,7 @@ def admin_sections(context: template.RequestContext) -> list[dict[str, object]]:
 
 def _links(pages: dict[str, str], project: Project, permitted: roles.Permitted) -> dict[str, str]:
     return {
-        title: reverse(name, args=[project.pk])
+        navigation.title_in(project, title): reverse(name, args=[project.pk])
         for title, name in pages.items()
         if navigation.has_page(project, name) and name in permitted
     }

@@ -53,6 +53,7 @@ class Requester:
             *({"labels_per_item": labels} for labels in (5, 2, 6)),
             *({"adaptive": True}, {"least_labels": 3}, {"adaptive": False}),
             *({"budget": "5000"}, {"budget": None}, {"share_cap": 0.9}, {"bonus": "0.02"}),
+            *({"time_limit_seconds": None}, {"time_limit_seconds": 1800}),
             *({"instructions": f"Take care {next(_numbers)}"}, {"choices": ["no", "yes", "odd"]}),
             *({"training_items": 1}, {"training_items": 0}, {"model": "vote"}, {"model": "auto"}),
         ):
@@ -83,6 +84,7 @@ class Requester:
         item = self.busy_item().pk
         self.send("PUT", f"items/{item}/ruling/", {"labels": ["no"], "as_example": True})
         self.send("POST", f"items/{item}/dismiss/")
+        self.send("POST", f"items/{item}/notes/read/")
         self.send("DELETE", f"items/{item}/ruling/")
         self.send("POST", "sample/", {"size": 2})
         sampled = self.project.sample.latest("pk").item_id
@@ -111,6 +113,7 @@ class Requester:
         self.send("POST", "decisions/", {"worker": "w3", "action": "stop"})
         appeal = appeals.appeal(self.project.workers.get(name="w3"), "I took care.")
         self.send("POST", f"appeals/{appeal.pk}/", {"action": "grant"})
+        self.send("DELETE", f"in-progress/{self.project.assignments.latest('pk').pk}/")
         self.send("POST", "grants/", {"worker": "w2", "qualification": "keen"})
         name = f"guest{next(_numbers)}"
         self.send("POST", "workers/", {"name": name})
@@ -139,7 +142,7 @@ class Requester:
 def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submit():
     rows = [{"id": f"i{n}", "text": f"text {n}, from n{n}@example.org"} for n in range(400)]
     rows += [{"id": f"g{n}", "text": f"known {n}", "gold": "yes"} for n in range(4)]
-    project = make_project(items=rows, labels_per_item=6, items_per_hit=2)
+    project = make_project(items=rows, labels_per_item=6, items_per_hit=2, revisable=True)
     workers = [make_worker(project, f"w{n}") for n in range(7)]
     clients, leaver = [api_client(worker.user) for worker in workers], workers[-1]
     for client in clients:
@@ -155,9 +158,17 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
         while not done.is_set():
             reply = submit(client, hit) if hit else claim(client, project)
             assert reply.status_code in (200, 201, 204, 403, 409), reply.content
+            if hit and reply.status_code == 200:
+                correct(client, hit["items"][0]["id"])
             body = reply.json() if reply.status_code in (200, 201) else {}
             hit = body.get("next") if hit else body
             done.wait(0.05)
+
+    def correct(client, handle):
+        for path, body in (("my-answers", {"value": "no"}), ("my-notes", {"text": "Hard."})):
+            address = f"/api/v1/projects/{project.pk}/{path}/{handle}/"
+            reply = client.put(address, body, content_type="application/json")
+            assert reply.status_code in (200, 400, 403, 404, 409), reply.content
 
     def run_jobs():
         while not done.wait(0.3):
@@ -197,6 +208,7 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
     assert not Upload.objects.filter(status__in=Upload.UNDER_WAY).exists()
     check_invariants(project, highest_quota=project.most_labels)
     assert project.answers.filter(purpose="work").count() > 50
+    assert project.revisions.exists()
     assert set(project.items.to_label().values_list("wanted", flat=True)) == {6}
 
     score()  # settling bonuses waits for scores that are up to date

@@ -8,11 +8,12 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from annoplatform.errors import InputError
 from tasks.errors import Conflict, NotAllowed
-from tasks.models import Batch
+from tasks.models import Answer, Batch, Project
 from tasks.pay import approving, batches, rejecting
 from tasks.quality import decisions
+from tasks.revising import corrections
 from tasks.setup import copying, deleting, lifecycle, projects
-from tasks.work import claiming, submitting
+from tasks.work import claiming, holding, submitting
 from tests.support.invariants import check_invariants
 from tests.support.making import entries, lapse, make_project, make_worker
 
@@ -24,7 +25,12 @@ class Platform(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.project = make_project(
-            items=9, labels_per_item=2, items_per_hit=3, reward="0.125", budget="1.00"
+            items=9,
+            labels_per_item=2,
+            items_per_hit=3,
+            reward="0.125",
+            budget="1.00",
+            revisable=True,
         )
         self.owner = self.project.owner
         self.workers = [make_worker(self.project) for _ in range(3)]
@@ -68,6 +74,23 @@ class Platform(RuleBasedStateMachine):
     @rule(number=ANY)
     def expire(self, number):
         lapse(self.pick(number)[0].assignment)
+
+    @rule(number=ANY)
+    def take_hit_back(self, number):
+        holding.take_back(self.pick(number)[0].assignment, actor=self.owner)
+
+    @rule(limit=st.sampled_from([None, 1800]))
+    def change_time_limit(self, limit):
+        projects.update_project(self.project, actor=self.owner, time_limit_seconds=limit)
+
+    @rule(number=ANY, choice=ANY)
+    def correct(self, number, choice):
+        claim, entries_before = self.pick(number)[0], self.project.ledger.count()
+        classes = Project.objects.get(pk=self.project.pk).task.classes
+        with suppress(*REFUSALS, Answer.DoesNotExist):
+            value = classes[choice % len(classes)]
+            corrections.correct(claim.assignment.worker, claim.items[0].handle, value)
+        assert self.project.ledger.count() == entries_before
 
     @rule(change=st.sampled_from([lifecycle.pause, lifecycle.archive, *3 * [lifecycle.publish]]))
     def pause_archive_or_resume(self, change):

@@ -75,7 +75,7 @@ def _question(worker: Worker, action: str) -> Question | None:
     worker.refresh_from_db()
     project, pending = worker.project, approving.in_bulk(worker.project, worker)
     approves = service.approves(worker, action)
-    if action not in _VOUCHING and not (approves and pending.exists()):
+    if project.unpaid or (action not in _VOUCHING and not (approves and pending.exists())):
         return None
     quote = undecided.quote(project, pending if approves else pending.none())
     amount, name = in_words(quote.micros, project.currency), (_VOUCHING | _RELEASING)[action]
