@@ -13,6 +13,7 @@ from tasks.corpus import analyses
 from tasks.imports import uploads
 from tasks.models import Member, Token, User
 from tasks.pay import batch_files, batches, bonuses, rejecting
+from tasks.pipelines import webhooks
 from tasks.projects import media_zips
 from tasks.quality import appeals, decisions
 from tasks.review import gold_sample, rulings
@@ -81,6 +82,8 @@ def make_world(kind="choice", mark=""):
     )
     for role in Member.Role.values:
         setattr(world, role, members.add_member(project, make_user("worker"), role, actor=owner))
+    address = f"https://receiver.invalid/{mark}"
+    world.webhook = webhooks.add(project, address, ["worker.stopped"], actor=owner)
     _review(world, mark)
     _pay(world, mark)
     _appeal(world, mark)
@@ -147,6 +150,7 @@ def path_arguments(world):
         "appeal_id": world.appeal.pk,
         "deleted_id": _deleted_with_a_ledger(world.owner).pk,
         "member_id": world.adjudicator.pk,
+        "webhook_id": world.webhook.pk,
         "batch_id": world.batch.pk,
         "upload_id": world.upload.pk,
         "token_id": Token.objects.get(user=user).pk,
