@@ -193,6 +193,22 @@ class Project(ItemChanges, Following):
         """Let the blocked items finish with fewer labels. Returns how many there were."""
         return self.client.request("POST", self._path("progress/accept/"))["items"]
 
+    def in_progress(self) -> list[dict[str, Any]]:
+        """The HITs that workers hold, the oldest first."""
+        return list(self.client.rows(self._path("in-progress/")))
+
+    def take_hit_back(self, hit: int) -> None:
+        """Keep its saved answers, and offer its other items to other workers."""
+        self.client.request("DELETE", self._path(f"in-progress/{hit}/"))
+
+    def notes(self) -> list[dict[str, Any]]:
+        """What workers have noted on items."""
+        return list(self.client.rows(self._path("notes/")))
+
+    def revisions(self) -> list[dict[str, Any]]:
+        """Every version of the answers that workers have corrected."""
+        return list(self.client.rows(self._path("revisions/")))
+
     def start_certificate(
         self, size: int = 200, target: float = 0.9, timeout: float | None = None
     ) -> list[dict[str, Any]]:

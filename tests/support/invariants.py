@@ -30,7 +30,17 @@ def check_invariants(project, *, highest_quota=0):
         passed = project.items.with_room().filter(position__lte=worker.cursor)
         assert not passed.exclude(answers__worker=worker).exclude(declined__worker=worker), worker
         assert worker.n_answers == answers[worker.pk], worker
+    check_revisions(project)
     check_ledger(project)
+
+
+def check_revisions(project):
+    """A corrected answer has its whole history, and holds the last version that counts."""
+    for answer in project.answers.filter(revisions__number=0):
+        versions = list(answer.revisions.order_by("number"))
+        assert [version.number for version in versions] == list(range(len(versions))), answer
+        counting = [version for version in versions if version.counts][-1]
+        assert (answer.value, answer.labels) == (counting.value, counting.labels), answer
 
 
 def check_ledger(project):
