@@ -2,7 +2,9 @@
 
 from contextlib import contextmanager
 from dataclasses import dataclass
+from html.parser import HTMLParser
 from http.cookies import SimpleCookie
+from urllib.parse import urlsplit
 
 from django.db import transaction
 from django.test import Client
@@ -49,6 +51,25 @@ def all_routes(resolver=None, prefix="", namespace=""):
         else:
             arguments = tuple(entry.pattern.converters)
             yield Route(f"{namespace}{entry.name}", pattern, arguments, entry.callback)
+
+
+def offered(reply):
+    """The (method, path) of each link, form and button on a page that leads within the site."""
+    found, here = set(), reply.request["PATH_INFO"]
+
+    class Reader(HTMLParser):
+        def handle_starttag(self, tag, attributes):
+            given = dict(attributes)
+            if tag == "a":
+                found.add(("get", given.get("href", "")))
+            elif tag == "form":
+                found.add((given.get("method", "get"), given.get("action", here)))
+            elif "formaction" in given:
+                found.add((given.get("formmethod", "post"), given["formaction"]))
+
+    if "html" in reply.get("Content-Type", ""):
+        Reader().feed(reply.body)
+    return sorted((method, urlsplit(to).path) for method, to in found if to.startswith("/"))
 
 
 @contextmanager

@@ -1,10 +1,15 @@
 """Every route, called by every role with real objects in its path, keeps to its stated rule."""
 
-import pytest
+import re
 
+import pytest
+from django.urls import resolve
+
+from tasks.admission import joining, qualifications
 from tasks.models import User
-from tests.support.making import make_user
-from tests.support.routes import Visitor, all_routes
+from tasks.web import roles
+from tests.support.making import make_project, make_user
+from tests.support.routes import Visitor, all_routes, offered
 from tests.support.world import make_world, path_arguments
 
 pytestmark = pytest.mark.django_db
@@ -55,6 +60,20 @@ BODIES = {
     "item-media": {"column": "image"},
 }
 
+# What members may do is stated here a second time, so that the table cannot widen by a slip.
+OWNERS_ALONE = {"delete-project", "delete api:project", "pass-on", "api:owner"}
+ADJUDICATORS = {
+    *("project", "get items", "get item", "get item-media", "adjudication", "rule", "sample"),
+    *("label-sample", "label-sampled", "get certificate", "get team", "annotate", "leave-team"),
+    *("get api:project", "get api:changes", "get api:items", "get api:item", "get api:answers"),
+    *("get api:reports", "get api:revisions", "get api:notes", "api:read-notes"),
+    *("api:adjudication", "api:ruling", "api:dismiss", "api:sample", "api:sampled"),
+    *("api:sample-report", "get api:certificate", "get api:certificate-waiting"),
+    *("get api:members", "api:leave-team"),
+}
+MEMBERS_ELSEWHERE = {"get api:projects", "new-token", "api:tokens", "api:claim"}
+MONEY = re.compile(r"[$]\d|USD|reward|budget|bonus|wage|\bpay|\bpaid", re.IGNORECASE)
+
 
 def refused(reply):
     to_sign_in = reply.status_code == 302 and reply["Location"].startswith("/sign-in/?next=")
@@ -104,6 +123,71 @@ def test_each_role_gets_in_just_where_the_rule_admits_it():
                 if not kept or 500 in statuses:
                     faults.append(f"{route.name} ({route.rule}) as {role}: {statuses}")
     assert not faults, "\n".join(faults)
+
+
+def admits_member(role, route, method):
+    names = {route.name, f"{method} {route.name}"}
+    if route.rule == "owner":
+        return not names & OWNERS_ALONE if role == "manager" else bool(names & ADJUDICATORS)
+    if route.name in ("follow-upload", "api:upload"):
+        return role == "manager"
+    if route.name in NARROWER:
+        return role == "manager" and route.name.startswith("work-")  # for the preview
+    return bool(names & MEMBERS_ELSEWHERE) or route.rule in ("public", "signed-in")
+
+
+def add_another_project(owner):
+    """All that is named in it is marked `Elsewhere`. One of its workers is in the world too."""
+    other = make_project(owner, name="Elsewhere", items=0)
+    badge = qualifications.named(owner, "Elsewhere's badge")
+    for name in ("ann", "Elsewhere's own"):
+        worker = joining.invite(other, name, actor=owner)[0]
+        for each in (badge, qualifications.named(owner, "q")):
+            qualifications.set_held(worker, each, True, actor=owner)
+
+
+def shown_amiss(role, route, reply, project):
+    """What a member should not see in a reply, and each link or button that would refuse them."""
+    if "Elsewhere" in reply.body:
+        yield "another project"
+    content = reply.body.partition("<main")[2] or reply.body
+    if role == "adjudicator" and route.rule == "owner" and (word := MONEY.search(content)):
+        yield f"“{word[0]}”"
+    for method, path in offered(reply):
+        found = resolve(path)
+        target = next(each for each in ROUTES if each.name == found.view_name)
+        foreign = found.kwargs.get("project_id", project.pk) != project.pk
+        their_own = target.rule in ("worker", "signed-in")
+        if foreign or not (their_own or admits_member(role, target, method)):
+            yield f"{method} {path}"
+
+
+def test_members_get_in_just_where_their_role_admits_them_and_are_shown_no_more():
+    faults = []
+    for kind in ("html", "writing"):
+        world = make_world(kind)
+        known = path_arguments(world)
+        add_another_project(world.owner)
+        routes = [r for r in ROUTES if KIND_FOR.get(r.name, "html") == kind and r.rule != "public"]
+        for role in ("manager", "adjudicator"):
+            visitor = Visitor(getattr(world, role).user)
+            for route, method in ((r, method) for r in routes for method in r.methods):
+                reply = visitor.probe(route, method, route.path(known), BODIES.get(route.name))
+                status, said = reply.status_code, f"{method} {route.name} as {role}"
+                # A member who is let in may yet find nothing there.
+                admitted = admits_member(role, route, method)
+                kept = status not in (401, 403) if admitted else refused(reply) or status == 405
+                if not kept or status == 500:
+                    faults.append(f"{said}: {status}")
+                elif status == 200:
+                    amiss = shown_amiss(role, route, reply, world.project)
+                    faults += [f"{said} shows {each}" for each in amiss]
+    assert not faults, "\n".join(faults)
+
+
+def test_the_table_of_roles_names_only_a_projects_routes():
+    named = {request.rpartition(" ")[2] for request in roles.LEAST_RANK}
+    assert named <= {route.name for route in ROUTES if route.rule == "owner"}
 
 
 def test_ones_own_project_does_not_open_the_things_of_another():
