@@ -14,6 +14,7 @@ _FEATURES = [
         *(
             "operation",
             "pay",
+            "pipelines",
             "projects",
             "quality",
             "review",

@@ -28,19 +28,19 @@ _ITEMS = f"""
     WHERE project_id = %s AND NOT (state = 'pending') AND NOT (reported = {_TO_REPORT})
         AND NOT EXISTS (SELECT 1 FROM tasks_upload u
             WHERE u.id = upload_id AND status = '{Upload.Status.STORING}')
-    ORDER BY reported, id LIMIT {BATCH}
+    ORDER BY reported, id
 """
-_SCORES = f"""
+_SCORES = """
     SELECT item_id,
         (SELECT name FROM tasks_item WHERE id = item_id AND state <> 'withdrawn')
     FROM tasks_itemscore /*sqlite INDEXED BY unreported_scores */
     WHERE project_id = %s
         AND (NOT (reported_confidence = confidence) OR NOT (reported_label = label))
-    ORDER BY reported_confidence, item_id LIMIT {BATCH}
+    ORDER BY reported_confidence, item_id
 """
-_OUTDATED = f"""
+_OUTDATED = """
     SELECT NULL, name FROM tasks_result /*sqlite INDEXED BY outdated_results */
-    WHERE project_id = %s AND outdated ORDER BY id LIMIT {BATCH}
+    WHERE project_id = %s AND outdated ORDER BY id
 """
 _REPLACE = (
     "ON CONFLICT (project_id, name) DO UPDATE SET "
@@ -79,10 +79,7 @@ def publish(project_id: int, *, announce: bool = True) -> bool:
 
 def is_behind(project_id: int) -> bool:
     """It only reads, so that asking about a quiet project waits for no lock."""
-    return any(
-        prepared.run(sql.replace(f"LIMIT {BATCH}", "LIMIT 1"), [project_id])
-        for sql in (_ITEMS, _SCORES, _OUTDATED)
-    )
+    return any(prepared.run(f"{sql} LIMIT 1", [project_id]) for sql in (_ITEMS, _SCORES, _OUTDATED))
 
 
 def last_batch(project: Project) -> ResultBatch | None:
@@ -93,7 +90,7 @@ def _changed(project_id: int) -> _Found:
     rows: list[tuple[int | None, str | None]] = []
     for sql in (_ITEMS, _SCORES, _OUTDATED):
         if len(rows) < BATCH:
-            rows += prepared.run(sql, [project_id])
+            rows += prepared.run(f"{sql} LIMIT {BATCH}", [project_id])
     ids, names = {pk for pk, _ in rows if pk}, {name for _, name in rows if name is not None}
     return _Found(ids, names, more=len(rows) >= BATCH)
 

@@ -33,6 +33,7 @@ PROJECT = {
         "Audit": "audit",
         "Certificate": "certificate",
         "Data card": "data-card",
+        "Webhooks": "webhooks",
     },
     "Set-up": {
         "Checklist": "setup",
