@@ -15,6 +15,7 @@ import httpx
 from annoplatform.client._connection import ApiError, poll, send
 from annoplatform.client._items import ItemChanges
 from annoplatform.client._pipelines import Following
+from annoplatform.client._team import Team
 from annoplatform.errors import InputError
 
 if TYPE_CHECKING:
@@ -87,7 +88,7 @@ class Client(AbstractContextManager["Client"]):
 
 
 @dataclass(frozen=True)
-class Project(ItemChanges, Following):
+class Project(ItemChanges, Following, Team):
     client: Client
     id: int
 

@@ -85,7 +85,12 @@ def decide(worker: Worker, action: str, *, actor: User, note: str = "") -> Worke
         notice=notice,
         evidence=evidence,
     )
-    audit_log.record(actor, f"decided: {action}", f"worker {worker.pk}", project=worker.project)
+    moved = {
+        name: (before[name], getattr(worker, name)) for name in ("status", "trusted", "excluded")
+    }
+    audit_log.record(
+        actor, f"decided: {action}", f"worker {worker.pk}", project=worker.project, changes=moved
+    )
     if outcome != Outcome.MESSAGE:
         standing.update(stop_proposed=False)
         changes.request_refit(worker.project_id)
@@ -122,8 +127,9 @@ def decide_exactly(
     return decide(worker, action, actor=actor, note=note)
 
 
-def _state(worker: Worker) -> tuple[Any, ...]:
-    return worker.status, worker.overridden, worker.trusted, worker.excluded, worker.judged_from
+def _state(worker: Worker) -> dict[str, Any]:
+    names = ("status", "overridden", "trusted", "excluded", "judged_from")
+    return {name: getattr(worker, name) for name in names}
 
 
 def _set_status(worker: Worker, status: str, notice: str) -> None:

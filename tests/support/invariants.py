@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from tasks.models import Assignment, BatchLine
+from tasks.admission.qualifications import GRANTS, admission_of
+from tasks.models import Assignment, BatchLine, Project
 from tasks.pay.money import coin, rounded
 
 
@@ -31,6 +32,7 @@ def check_invariants(project, *, highest_quota=0):
         assert not passed.exclude(answers__worker=worker).exclude(declined__worker=worker), worker
         assert worker.n_answers == answers[worker.pk], worker
     check_revisions(project)
+    check_ownership(project)
     check_ledger(project)
 
 
@@ -41,6 +43,17 @@ def check_revisions(project):
         assert [version.number for version in versions] == list(range(len(versions))), answer
         counting = [version for version in versions if version.counts][-1]
         assert (answer.value, answer.labels) == (counting.value, counting.labels), answer
+
+
+def check_ownership(project):
+    """The owner has no second role, and the project uses nobody else's qualifications."""
+    stored = Project.with_deleted.get(pk=project.pk)
+    assert not stored.members.filter(user=stored.owner_id).exists()
+    for name, used in admission_of(stored).items():
+        if name in ("required", "barring"):
+            assert all(each.owner_id == stored.owner_id for each in used), name
+        elif name in GRANTS and used:
+            assert used.owner_id == stored.owner_id, name
 
 
 def check_ledger(project):

@@ -1,10 +1,8 @@
 """Members, and the pages that ask before they act."""
 
-import html
-import re
-
 from tasks.accounts import members
 from tests.support.making import make_user
+from tests.support.paying import confirmation
 from tests.support.seen import words
 
 
@@ -15,6 +13,5 @@ def member_of(project, role):
 
 def confirmed(client, path, **fields):
     """Post, and answer yes. Returns the question's words, and the second reply."""
-    asked = client.post(path, fields).text
-    token = html.unescape(re.search(r'name="confirmed" value="([^"]+)"', asked)[1])
-    return words(asked), client.post(path, fields | {"confirmed": token})
+    asked = client.post(path, fields)
+    return words(asked.text), client.post(path, confirmation(asked))

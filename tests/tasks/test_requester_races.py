@@ -25,9 +25,9 @@ _numbers = count()
 
 
 class Requester:
-    def __init__(self, project):
+    def __init__(self, project, user=None):
         self.project, self.used = project, set()
-        self.api = Api(project.owner, f"projects/{project.pk}/")
+        self.api = Api(user or project.owner, f"projects/{project.pk}/")
 
     def send(self, method, path="", body=None):
         """Losing a race may be refused, but must never fail."""
@@ -71,6 +71,18 @@ class Requester:
         self.send("POST", "archive/")
         self.send("DELETE", "archive/")
         self.send("POST", "publish/")
+
+    def run_a_team(self):
+        user = make_user("worker")
+        body, theirs = {"username": user.username, "role": "manager"}, Requester(self.project, user)
+        member = self.send("POST", "members/", body).json()["id"]
+        assert theirs.send("POST", "workers/", {"name": user.username}).status_code == 201
+        self.send("PATCH", f"members/{member}/", {"role": "adjudicator"})
+        claim(theirs.api.client, self.project)
+        self.send("DELETE", f"members/{member}/")
+        self.send("POST", "members/", body)
+        self.note("POST", theirs.send("POST", "members/leave/"))
+        self.send("POST", "owner/", {"username": make_user().username})
 
     def upload_files(self):
         name, new = self.busy_item().name, f"new{next(_numbers)}"
@@ -198,6 +210,7 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
                 erase,
                 first.pay,
                 first.ask_for_analyses,
+                first.run_a_team,
             ),
             lambda: act(*others, *others, second.label_disputed_item, second.certify),
         ],

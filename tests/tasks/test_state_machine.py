@@ -13,9 +13,10 @@ from tasks.pay import approving, batches, rejecting
 from tasks.quality import decisions
 from tasks.revising import corrections
 from tasks.setup import copying, deleting, lifecycle, projects
+from tasks.teams import ownership
 from tasks.work import claiming, holding, submitting
 from tests.support.invariants import check_invariants
-from tests.support.making import entries, lapse, make_project, make_worker
+from tests.support.making import entries, lapse, make_project, make_user, make_worker
 
 ANY = st.integers(0, 50)
 REFUSALS = (Conflict, InputError, NotAllowed)
@@ -103,6 +104,15 @@ class Platform(RuleBasedStateMachine):
         assert made.items.count() == self.project.items.active().count()
         check_invariants(made, highest_quota=self.highest_quota)
         deleting.delete(made, actor=self.owner)
+
+    @rule()
+    def pass_on(self):
+        """To and fro, so that the former owner is a manager and then the owner again."""
+        member = self.project.members.first()
+        heir = member.user if member else make_user()
+        ownership.pass_on(self.project, heir, actor=self.owner)
+        self.project.refresh_from_db()
+        self.owner = heir
 
     @rule(number=ANY, action=st.sampled_from(["stop", "reinstate"]))
     def stop_or_reinstate(self, number, action):

@@ -1,0 +1,49 @@
+"""A project's team, its owner and its log."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
+
+from annoplatform.errors import InputError
+
+if TYPE_CHECKING:
+    from annoplatform.client._resources import Client
+
+
+class Member(TypedDict):
+    id: int
+    username: str
+    role: str
+    active: bool
+
+
+class Team:
+    """A part of `Project`."""
+
+    client: "Client"
+    id: int
+
+    def members(self) -> list[Member]:
+        """The owner is not among them, but in `settings()`."""
+        rows: Any = self.client.rows(f"projects/{self.id}/members/")
+        return list(rows)
+
+    def add_member(self, username: str, role: Literal["manager", "adjudicator"]) -> Member:
+        """For someone who is a member already, this changes their role."""
+        body = {"username": username, "role": role}
+        return self.client.request("POST", f"projects/{self.id}/members/", json=body)
+
+    def remove_member(self, username: str) -> None:
+        ids = {member["username"]: member["id"] for member in self.members()}
+        folded = {name.lower(): number for name, number in ids.items()}
+        if not (number := ids.get(username) or folded.get(username.lower())):
+            raise InputError(f"Project {self.id} has no member {username!r}.", field="username")
+        self.client.request("DELETE", f"projects/{self.id}/members/{number}/")
+
+    def pass_on(self, username: str, *, stay: bool = True) -> None:
+        """Give the project to another requester. With `stay`, the old owner becomes a manager."""
+        body = {"username": username, "stay": stay}
+        self.client.request("POST", f"projects/{self.id}/owner/", json=body)
+
+    def log(self, search: str = "") -> Iterator[dict[str, Any]]:
+        """Who changed what, the latest first. Each entry's `changes` say from what to what."""
+        return self.client.rows(f"projects/{self.id}/log/", q=search)
