@@ -71,7 +71,8 @@ def _announce_project(project: Project) -> None:
         if _OF_PROJECT.intersection(each.events)
         and turns.has_waited(each.look_after, _LONGEST_REST)
     ]
-    if not due or _is_changing(project):
+    known_finished = all(each.project_state == Webhook.FINISHED for each in due)
+    if not due or (known_finished and not _has_room(project)) or _is_changing(project):
         return
     started = time.monotonic()
     state, event, data = _state(project)
@@ -93,9 +94,13 @@ def _state(project: Project) -> tuple[str, str | None, dict[str, Any]]:
     if stuck := blocked(project):
         data = {"code": stuck.code, "reason": stuck.reason, "items": stuck.items}
         return f"blocked: {stuck.code}", Event.PROJECT_BLOCKED, data
-    if not project.items.with_room().exists() and (counts := progress.progress(project)).complete:
+    if not _has_room(project) and (counts := progress.progress(project)).complete:
         return Webhook.FINISHED, Event.PROJECT_FINISHED, {"items": counts.finished_items}
     return "", None, {}
+
+
+def _has_room(project: Project) -> bool:
+    return project.items.with_room().exists()
 
 
 def _is_changing(project: Project) -> bool:
