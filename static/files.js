@@ -30,7 +30,7 @@ while (bar) {
   const response = await fetch(bar.dataset.follow).catch(() => null);
   if (!response || response.status >= 500) continue; // The server may be restarting.
   const upload = await response.json();
-  if (!response.ok || ["done", "failed"].includes(upload.status)) {
+  if (!response.ok || ["done", "failed", "taking_back", "taken_back"].includes(upload.status)) {
     location.reload();
     break;
   }

@@ -15,6 +15,7 @@ from tasks import runs
 from tasks.corpus import analyses
 from tasks.db import setbacks, turns
 from tasks.editing import many_items  # noqa: F401 (its steps)
+from tasks.editing.take_back import running  # noqa: F401 (its step)
 from tasks.imports.running import import_waiting
 from tasks.models import Assignment, JobStatus, Setback
 from tasks.operation import clock

@@ -17,6 +17,8 @@ from annoplatform.kinds.settings import Setting
 
 Row = Mapping[str, str]
 UnitLabels = list[str | None]  # None where a unit has no label
+# No column has this name. In a row that has outlived its project's columns, it names the content's.
+CONTENT_KEY = ""
 
 
 MEDIA_SETTINGS = (
@@ -102,6 +104,8 @@ class Kind:
     def content_column(self, row: Row) -> str:
         """Name the column that the kind works on: the chosen one, the usual one or the only one."""
         assert self.content, "this kind works on no column in particular"
+        if CONTENT_KEY in row:
+            return row[CONTENT_KEY]
         setting, usual = self.content
         column = self.config[setting] or usual
         if column in row:

@@ -330,7 +330,9 @@ export function parts(page) {
 
   // The item's displayed columns, but for the one that the widget shows in its own way.
   function columns(item) {
-    const names = page.columns.filter((name) => name !== item.view.column && item.data[name]);
+    // An item whose file was taken back has columns that the project no longer lists.
+    const listed = [...new Set([...page.columns, ...Object.keys(item.data)])];
+    const names = listed.filter((name) => name !== item.view.column && item.data[name]);
     const pair = (name) => [el("dt", {}, name), el("dd", { dir: "auto" }, cell(item, name))];
     return names.length ? el("dl", { class: "columns" }, names.flatMap(pair)) : "";
   }

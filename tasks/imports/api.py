@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from annoplatform.formats import ReadOptions
 from tasks.accounts.visibility import managed_uploads
+from tasks.editing.take_back.running import take_back
 from tasks.imports import json_items, running, uploads
 from tasks.models import Project, Upload
 from tasks.web.rest.access import OwnerView, RequesterView
@@ -138,8 +139,29 @@ class ResultsView(RequesterView):
         return _import(self, None, Upload.Content.LABELS)
 
 
+class UploadListView(OwnerView):
+    @endpoint(page=UploadSerializer)
+    def get(self) -> Any:
+        """The project's uploads, newest first."""
+        return self.project.uploads.order_by("-pk")
+
+
 class UploadView(RequesterView):
     @endpoint(reply=UploadSerializer)
     def get(self, upload_id: int) -> Any:
         """How far an import has got, and what it added or why it failed."""
         return managed_uploads(self.user).get(pk=upload_id)
+
+    @endpoint(responses={200: UploadSerializer, 202: UploadSerializer, 204: None})
+    def delete(self, upload_id: int) -> Response | None:
+        """Take an upload back. After a 202, follow it until its `status` is `taken_back`.
+
+        `warnings` says what could not be restored. A file that was never imported is forgotten.
+        """
+        upload = managed_uploads(self.user).get(pk=upload_id)
+        if not upload.was_imported and not upload.is_under_way:
+            uploads.cancel(upload)
+            return None
+        take_back(upload, actor=self.user)
+        is_over = upload.status == Upload.Status.TAKEN_BACK
+        return self.reply(upload, UploadSerializer, 200 if is_over else 202)

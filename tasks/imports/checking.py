@@ -11,6 +11,7 @@ from annoplatform.errors import InputError
 from annoplatform.formats import LabelFile, LabelRecord, ReadOptions, Table, read_table
 from annoplatform.formats.known import KnownColumns
 from annoplatform.formats.labels import settle
+from annoplatform.formats.report import listed
 from annoplatform.formats.spelling import UNTOUCHED, Spelling, Tally
 from annoplatform.kinds import KINDS
 from annoplatform.texts import NOTHING
@@ -79,11 +80,24 @@ class Check:
     def _show_ticked(self, project: Project, columns: list[str]) -> None:
         """The ticks may date from another reading of the file, which had other columns."""
         options = self.upload.options
-        if project.columns or not (options.get("display") or options.get("unticked")):
+        if project.columns:
+            return
+        if not (options.get("display") or options.get("unticked")):
+            project.display = project.display or self._without_hidden(project, columns)
             return
         project.display = [name for name in options["display"] if name in columns]
         if not project.display:
             raise InputError("Tick at least one column for workers to see.", field="display")
+
+    def _without_hidden(self, project: Project, columns: list[str]) -> list[str]:
+        """A column that was hidden when the last items were taken back stays so in the next."""
+        last = project.uploads.taken_back().filter(options__has_key="hidden").order_by("pk").last()
+        shown = [name for name in columns if not (last and name in last.options["hidden"])]
+        if not shown or shown == columns:
+            return []
+        hidden = listed(name for name in columns if name not in shown)
+        self.table.report.facts.append(f"Workers do not see {hidden}, as in the last file.")
+        return shown
 
     def choices(self, option: str) -> list[str]:
         """What an option that names a column may be set to."""

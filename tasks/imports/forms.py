@@ -175,5 +175,6 @@ class ReadingForm(forms.Form):
         )
         self.n_offered, ticked = len(pairs), options.get("display", [])
         if not options.get("unticked"):
-            ticked = ticked or upload.project.display or list(roles.data.values())
+            read_as = preview.check and preview.check.project
+            ticked = (read_as and read_as.display) or list(roles.data.values())
         self.initial["display"] = ticked

@@ -18,9 +18,14 @@ def write(upload: Upload, field: str, values: Mapping[str, Any]) -> None:
     remember(upload, field, changed)
     if field == ReplacedValue.Field.DATA:
         items.filter(state=Item.State.NO_CONTENT).update(state=Item.State.PENDING)
-    rows = [(json.dumps(new), pk) for pk, _, new in changed]
-    bulk.execute(f"UPDATE tasks_item SET {field} = %s WHERE id = %s", rows)
+    store(field, {pk: new for pk, _, new in changed})
     items.update(revision=F("revision") + 1, **({"wanted": 0} if field == "gold" else {}))
+
+
+def store(field: str, values: Mapping[int, Any]) -> None:
+    """Write one field of locked items, by their ids, and nothing else."""
+    rows = [(None if value is None else json.dumps(value), pk) for pk, value in values.items()]
+    bulk.execute(f"UPDATE tasks_item SET {field} = %s WHERE id = %s", rows)
 
 
 def remember(upload: Upload, field: str, changed: Iterable[tuple[int, Any, Any]]) -> None:

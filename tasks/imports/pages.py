@@ -1,6 +1,6 @@
 """From choosing a file, through its preview, to its progress and its outcome."""
 
-from typing import Any
+from typing import IO, Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,6 +14,8 @@ from tasks.imports.plan import Plan
 from tasks.models import Project, Upload
 from tasks.web.access import owner_only, requester_only, user_of
 from tasks.web.forms import errors_as_messages, errors_on, posted
+from tasks.web.paging import page_of
+from tasks.web.repeats import act_once
 
 _CONTENTS = {
     "items": (
@@ -31,12 +33,10 @@ def choose_file(request: HttpRequest, project: Project) -> HttpResponse:
     form = ContentForm(posted(request), request.FILES or None)
     if form.is_valid():
         with errors_on(form):
-            content, file = form.cleaned_data["content"], form.cleaned_data["file"]
-            return redirect(
-                "follow-upload", uploads.receive(user_of(request), project, content, file).pk
-            )
-    history = [(each, _added(each.added)) for each in project.uploads.order_by("-pk")[:20]]
-    context = {"form": form, "contents": _CONTENTS.items(), "history": history}
+            return _receive(request, project, **form.cleaned_data)
+    page = page_of(request, project.uploads.order_by("-pk"), 20)
+    history = [(each, _added(each.added)) for each in page]
+    context = {"form": form, "contents": _CONTENTS.items(), "history": history, "page": page}
     return render(request, "imports/choose.html", context)
 
 
@@ -45,12 +45,27 @@ def from_results(request: HttpRequest) -> HttpResponse:
     form = FileForm(posted(request), request.FILES or None)
     if form.is_valid():
         with errors_on(form):
-            file = form.cleaned_data["file"]
-            upload = uploads.receive(user_of(request), None, Upload.Content.LABELS, file)
-            return redirect("follow-upload", upload.pk)
+            return _receive(request, None, Upload.Content.LABELS, form.cleaned_data["file"])
     waiting = user_of(request).uploads.filter(project=None).order_by("-pk")[:10]
     history = [(each, "") for each in waiting]
     return render(request, "imports/from_results.html", {"form": form, "history": history})
+
+
+def _receive(
+    request: HttpRequest, project: Project | None, content: str, file: IO[bytes]
+) -> HttpResponse:
+    """The same form and file lead to the same upload, unless that has come to nothing."""
+    user, upload_id = user_of(request), None
+    spent = (Upload.Status.FAILED, *Upload.TAKEN_BACK)
+    usable, made = managed_uploads(user).exclude(status__in=spent), []
+
+    def receive() -> int:
+        made.append(uploads.receive(user, project, content, file))
+        return made[0].pk
+
+    while not made and not usable.filter(pk=upload_id).exists():
+        upload_id = act_once(request, receive, despite=upload_id)
+    return redirect("follow-upload", upload_id)
 
 
 @requester_only
@@ -124,7 +139,7 @@ def _start(request: HttpRequest, upload: Upload) -> HttpResponse:
 def _page(
     request: HttpRequest, upload: Upload, template: str, context: dict[str, Any]
 ) -> HttpResponse:
-    project = upload.project if upload.status == "done" or not upload.makes_project else None
+    project = upload.project if upload.was_imported or not upload.makes_project else None
     frame = "web/project.html" if project else "web/base.html"
     return render(
         request, template, context | {"upload": upload, "project": project, "frame": frame}

@@ -235,6 +235,7 @@ def unused_workers(project_id: int | None) -> QuerySet[Worker]:
         ~Exists(LedgerEntry.objects.filter(worker=OuterRef("pk"))),
         project=project_id,
         source__in=Worker.FROM_FILES,
+        user=None,
     )
 
 

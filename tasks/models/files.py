@@ -9,8 +9,17 @@ from tasks.models.projects import Project
 Stored = TypeVar("Stored", bound=models.Model)
 
 
+class UploadQuerySet(QuerySet["Upload"]):
+    def standing(self) -> Self:
+        """Those that were imported, and have not been taken back."""
+        return self.exclude(added={}).exclude(status__in=Upload.TAKEN_BACK)
+
+    def taken_back(self) -> Self:
+        return self.filter(status__in=Upload.TAKEN_BACK)
+
+
 class Upload(models.Model):
-    """A file on its way into a project."""
+    """A file on its way into a project, and afterwards the record of it."""
 
     class Content(models.TextChoices):
         ITEMS = "items"
@@ -30,6 +39,7 @@ class Upload(models.Model):
         TAKEN_BACK = "taken_back", "Taken back"
 
     UNDER_WAY = (Status.WAITING, Status.CHECKING, Status.STORING, Status.FINISHING)
+    TAKEN_BACK = (Status.TAKING_BACK, Status.TAKEN_BACK)
 
     owner = models.ForeignKey("User", models.CASCADE, related_name="uploads")
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="uploads")
@@ -55,6 +65,8 @@ class Upload(models.Model):
     problems = models.JSONField(default=list)  # [row, cause] for the first bad rows
     created_at = models.DateTimeField(default=timezone.now)
 
+    objects = UploadQuerySet.as_manager()
+
     class Meta:
         indexes = [models.Index(fields=["status", "project"], name="uploads_by_status")]
 
@@ -64,6 +76,24 @@ class Upload(models.Model):
     @property
     def is_under_way(self) -> bool:
         return self.status in self.UNDER_WAY
+
+    @property
+    def was_imported(self) -> bool:
+        """True even if it then failed, before all its rows were in use."""
+        return bool(self.added)
+
+    @property
+    def is_taken_back(self) -> bool:
+        return self.status in self.TAKEN_BACK
+
+    @property
+    def can_be_taken_back(self) -> bool:
+        return self.was_imported and not self.is_under_way and not self.is_taken_back
+
+    @property
+    def is_recorded(self) -> bool:
+        """Whether what it overwrote was kept."""
+        return self.settings_before is not None
 
     @property
     def replaces(self) -> bool:

@@ -4,23 +4,32 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from annoplatform.kinds.base import Row
+from annoplatform.kinds.base import CONTENT_KEY, Row
 from annoplatform.kinds.media import content_type, is_address
-from tasks.models import Item, MediaFile, Project
+from tasks.models import Item, MediaFile, Project, Upload
 
 _LONGEST_CELL = 1_000  # that can name a stored file
 
 
 def columns_seen(project: Project, item: Item) -> list[str]:
     """The item's columns that reach a worker."""
-    return row_columns_seen(project, item.data)
+    return row_columns_seen(project, item.data, shown_columns(project, item))
 
 
-def row_columns_seen(project: Project, row: Row) -> list[str]:
+def shown_columns(project: Project, item: Item) -> list[str]:
+    """What a take-back leaves of an item is what was shown. The project may have other columns."""
+    if item.is_withdrawn and item.upload_id:
+        upload = Upload.objects.filter(pk=item.upload_id, status=Upload.Status.TAKEN_BACK)
+        if upload.exists():
+            return [name for name in item.data if name != CONTENT_KEY]
+    return project.shown_columns
+
+
+def row_columns_seen(project: Project, row: Row, shown: list[str] | None = None) -> list[str]:
     if not row:
         return []
     task = project.task
-    shown = [] if task.framed else project.shown_columns
+    shown = [] if task.framed else shown or project.shown_columns
     return [name for name in dict.fromkeys([*shown, *task.columns_read(row)]) if name in row]
 
 
@@ -64,7 +73,9 @@ def missing_files(project: Project) -> Iterator[tuple[Item, str]]:
         for skipped in range(name.count("/") + 1)
     )
     whole = set(project.media.values_list("name", flat=True))
-    items = project.items.current().order_by("pk").only("name", "data", "project").iterator()
+    items = (
+        project.items.current().order_by("pk").only("name", "data", "project", "state").iterator()
+    )
     for item, name in _files_named(project, items):
         if name not in whole and endings[name] != 1:
             yield item, name

@@ -62,8 +62,9 @@ def restore(project: Project, item_ids: Sequence[int]) -> int:
 
 
 def restorable(project: Project, items: ItemQuerySet) -> ItemQuerySet:
-    """Those of the items that are withdrawn, and whose id no other item has taken."""
-    return items.withdrawn().filter(~Exists(project.items.current().filter(name=OuterRef("name"))))
+    """Those of the items that are withdrawn, but not with their file, and whose id is free."""
+    items = items.withdrawn().exclude(upload__in=project.uploads.taken_back())
+    return items.filter(~Exists(project.items.current().filter(name=OuterRef("name"))))
 
 
 def reopen(project: Project, item_ids: Sequence[int]) -> None:

@@ -25,15 +25,18 @@ def once() -> str:
     return format_html('<input type="hidden" name="{}" value="{}">', FIELD, secrets.token_hex(16))
 
 
-def act_once(request: HttpRequest, act: Callable[[], Any]) -> Any:
+def act_once(request: HttpRequest, act: Callable[[], Any], *, despite: Any = None) -> Any:
     """The JSON that `act` gives, or gave when this very form was first sent.
 
     The browser shows the reply to the second click, so that one waits for the first's result.
+    To act anew where a result has since been undone, pass that result as `despite`.
     """
     if FIELD not in request.POST:
         return act()
     sent = sorted(each for each in request.POST.lists() if each[0] != "csrfmiddlewaretoken")
-    key = hashlib.sha256(ascii([request.path, sent]).encode()).hexdigest()
+    key = hashlib.sha256(
+        ascii([request.path, sent, _digests(request), despite]).encode()
+    ).hexdigest()
     until = time.monotonic() + _PATIENCE
     while True:
         try:
@@ -42,3 +45,15 @@ def act_once(request: HttpRequest, act: Callable[[], Any]) -> Any:
             if time.monotonic() > until:
                 raise
             time.sleep(0.2)
+
+
+def _digests(request: HttpRequest) -> list[str]:
+    """After Back, the same form may bring another file."""
+    found = []
+    for name in sorted(request.FILES):
+        file, digest = request.FILES[name], hashlib.sha256()
+        for chunk in file.chunks():
+            digest.update(chunk)
+        file.seek(0)
+        found.append(digest.hexdigest())
+    return found

@@ -6,14 +6,15 @@ from typing import Any
 from django.utils import timezone
 
 from tasks.models import Assignment, Item, Project, Worker
+from tasks.projects.media import media_columns, shown_columns
 
 
 def shown_item(project: Project, item: Item) -> dict[str, Any]:
-    data = {name: item.data.get(name, "") for name in project.shown_columns}
+    data = {name: item.data.get(name, "") for name in shown_columns(project, item)}
     view = project.task.present(item.data)
-    if "media" in view:
+    if media := media_columns(project, item.data):
         seen = [*data, view.get("column")]
-        view["media"] = {name: medium for name, medium in view["media"].items() if name in seen}
+        view["media"] = {name: medium for name, medium in media.items() if name in seen}
     return {"id": item.handle, "data": data, "view": view}
 
 

@@ -1,0 +1,127 @@
+"""The stages that deal with the items that an upload added, or replaced."""
+
+from collections.abc import Collection, Mapping
+
+from django.db.models import F, Max, Q
+
+from annoplatform.kinds.base import CONTENT_KEY
+from tasks.db import locks
+from tasks.editing.take_back.batches import Turn
+from tasks.imports import item_values
+from tasks.models import Answer, Item, Project, ReplacedValue, Upload, Worker
+from tasks.models.items import ItemQuerySet
+from tasks.projects import deletions, media, revising, withdrawing
+from tasks.projects.seen_items import met_by_people
+
+
+def heirs(upload: Upload, items: ItemQuerySet) -> dict[int, int]:
+    """Those of the upload's items that a later file needs as they are, each with that upload."""
+    if upload.content != Upload.Content.LABELS:
+        return {}
+    found = labelled_by_others(upload, items)
+    filled = ReplacedValue.objects.filter(item__in=items, field=ReplacedValue.Field.DATA)
+    rows = filled.exclude(replaced_by=upload).values_list(
+        "item", "replaced_by", "before", "item__data"
+    )
+    found |= {pk: later for pk, later, before, data in rows if before == dict.fromkeys(data)}
+    if later_items := _unrecorded_filler(upload):
+        found |= dict.fromkeys(items.active().values_list("pk", flat=True), later_items.pk)
+    return found
+
+
+def _unrecorded_filler(upload: Upload) -> Upload | None:
+    """A later file that gave columns to some items, in the days before it was recorded which."""
+    later = Upload.objects.filter(project=upload.project_id, pk__gt=upload.pk).standing()
+    unrecorded = later.filter(settings_before__isnull=True, content=Upload.Content.ITEMS)
+    return next(filter(added_columns, unrecorded.order_by("pk")), None)
+
+
+def added_columns(upload: Upload) -> bool:
+    return any(note.startswith("New columns are added") for note in upload.notes)
+
+
+def labelled_by_others(upload: Upload, items: ItemQuerySet) -> dict[int, int]:
+    """The items that other files have labelled, each with the last of those uploads."""
+    theirs = Answer.objects.filter(item__in=items, upload__isnull=False).exclude(upload=upload)
+    return dict(theirs.values_list("item").annotate(last=Max("upload")))
+
+
+def withdraw(turn: Turn) -> None:
+    """At first all are withdrawn, so that no more are handed out while the rest is sorted out."""
+    ids = turn.next_ids(turn.project.items.all(), Q(upload=turn.upload))
+    passed = heirs(turn.upload, locks.items(ids).current())
+    _pass_on(passed)
+    withdrawing.withdraw(turn.project, [pk for pk in ids if pk not in passed], at=turn.moment)
+    turn.done += len(ids) + len(passed)
+
+
+def _pass_on(uploads: Mapping[int, int]) -> None:
+    for upload_id in set(uploads.values()):
+        theirs = [pk for pk in uploads if uploads[pk] == upload_id]
+        Item.objects.filter(pk__in=theirs).update(upload=upload_id)
+
+
+def replaced_by(upload: Upload) -> Q:
+    """The condition that a corrected file has put another item in this one's place."""
+    return Q(withdrawn_at=revising.moment_of(upload)) & ~Q(upload=upload)
+
+
+def restore_replaced(turn: Turn) -> None:
+    project = turn.project
+    items = locks.items(ids := turn.next_ids(project.items.all(), replaced_by(turn.upload)))
+    # One that has been corrected again since comes back when that correction is taken back.
+    again = project.items.current().filter(name__in=list(items.values_list("name", flat=True)))
+    for later in Upload.objects.filter(pk__in=again.values("upload")):
+        names = again.filter(upload=later).values_list("name", flat=True)
+        if later.replaces:
+            items.filter(name__in=list(names)).update(withdrawn_at=revising.moment_of(later))
+    withdrawing.restore(project, ids)
+
+
+def wait_for_claims(turn: Turn) -> None:
+    """A claim takes gold without locking it, but holds its worker until its HIT is stored."""
+    locks.ids(Worker.objects.filter(project=turn.project, user__isnull=False))
+    turn.after = None
+
+
+def delete_unseen(turn: Turn) -> None:
+    """Also of earlier take-backs, whose items may have stayed only for this upload's labels."""
+    project = turn.project
+    gone = Q(upload__in=project.uploads.taken_back(), state=Item.State.WITHDRAWN)
+    items = locks.items(turn.next_ids(project.items.all(), gone))
+    own = set(items.filter(upload=turn.upload).values_list("pk", flat=True))
+    seen, labelled = met_by_people(project, items), labelled_by_others(turn.upload, items)
+    unseen = set(items.values_list("pk", flat=True)) - seen
+    emptied = (own & unseen & labelled.keys()) if labels_stand_alone(project) else set()
+    deleted = unseen - labelled.keys()
+    deletions.before_deleting_items(deleted)
+    Item.objects.filter(pk__in=deleted).only("pk").delete()
+    _keep_what_was_shown(project, own - deleted - emptied)
+    _pass_on({pk: labelled[pk] for pk in emptied})
+    _empty(turn, emptied)
+    turn.done += len(own)
+
+
+def labels_stand_alone(project: Project) -> bool:
+    """Whether a label can be read without its item's content, as a token's cannot."""
+    return not project.task.reads_row
+
+
+def _keep_what_was_shown(project: Project, item_ids: Collection[int]) -> None:
+    """An open HIT and the stored answers need that much, whatever the project's next columns."""
+    task, kept = project.task, {}
+    for pk, row in Item.objects.filter(pk__in=item_ids).values_list("pk", "data"):
+        kept[pk] = {name: row[name] for name in media.row_columns_seen(project, row)}
+        if task.content and row:
+            kept[pk][CONTENT_KEY] = task.content_column(row)
+    item_values.store(ReplacedValue.Field.DATA, kept)
+    ReplacedValue.objects.filter(item__in=item_ids, field=ReplacedValue.Field.DATA).delete()
+
+
+def _empty(turn: Turn, item_ids: Collection[int]) -> None:
+    """They are known by their labels alone, as if those had come first."""
+    items = Item.objects.filter(pk__in=item_ids)
+    items.update(data={}, revision=F("revision") + 1)
+    ReplacedValue.objects.filter(item__in=item_ids, field=ReplacedValue.Field.DATA).delete()
+    if ids := list(items.filter(withdrawn_at=turn.moment).values_list("pk", flat=True)):
+        withdrawing.restore(turn.project, ids)
