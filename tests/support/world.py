@@ -45,7 +45,7 @@ def _task(kind, mark):
     }[kind]
 
 
-def make_world(kind="choice", mark=""):
+def make_world(kind="choice", mark="", paid=True):
     """`mark` goes into every text that a user can choose."""
     config, answer, gold = _task(kind, mark)
     rows = [
@@ -54,6 +54,7 @@ def make_world(kind="choice", mark=""):
     ]
     rows[-1]["gold"] = gold
     words = {name: f"{name} {mark}" for name in ("name", "question", "instructions", "keywords")}
+    words |= {} if paid else {"reward": 0}
     project = make_project(
         kind=kind, config=config, items=rows, items_per_hit=3, gold_rate=0, revisable=True, **words
     )
@@ -85,7 +86,8 @@ def make_world(kind="choice", mark=""):
     address = f"https://receiver.invalid/{mark}"
     world.webhook = webhooks.add(project, address, ["worker.stopped"], actor=owner)
     _review(world, mark)
-    _pay(world, mark)
+    if paid:
+        _pay(world, mark)
     _appeal(world, mark)
     verification.forward_texts()
     score()
@@ -140,7 +142,9 @@ def path_arguments(world):
     someone = make_user(User.Role.WORKER)
     sampled = ("label-sampled", "api:sampled")
     holding = ("api:submit", "api:drafts", "api:return", "api:report")
-    batch_file = next(iter(batch_files.file_names(world.batch)))
+    deleted = _deleted_with_a_ledger(world.owner)
+    batch = getattr(world, "batch", None) or deleted.batches.get()
+    batch_file = next(iter(batch_files.file_names(batch)))
     found = {
         "project_id": project.pk,
         "item_id": world.item.pk,
@@ -148,10 +152,10 @@ def path_arguments(world):
         "assignment_id": world.hit.pk,
         "analysis_id": world.analysis.pk,
         "appeal_id": world.appeal.pk,
-        "deleted_id": _deleted_with_a_ledger(world.owner).pk,
+        "deleted_id": deleted.pk,
         "member_id": world.adjudicator.pk,
         "webhook_id": world.webhook.pk,
-        "batch_id": world.batch.pk,
+        "batch_id": batch.pk,
         "upload_id": world.upload.pk,
         "token_id": Token.objects.get(user=user).pk,
         "user_id": user.pk,

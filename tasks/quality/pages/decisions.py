@@ -56,7 +56,11 @@ def decide(request: HttpRequest, project: Project, worker_id: int) -> HttpRespon
         return redirect(_back(request, worker))
 
     def act(plan: list[list[int]] | None) -> str:
-        now = service.decide_exactly(worker, action, plan or [], actor=user_of(request), note=note)
+        actor = user_of(request)
+        if project.unpaid:
+            now = service.decide(worker, action, actor=actor, note=note)
+        else:
+            now = service.decide_exactly(worker, action, plan or [], actor=actor, note=note)
         return "Message sent." if action == "message" else f"Done. {now} is {now.status}."
 
     return confirm(request, lambda: _question(worker, action), act, back=_back(request, worker))
