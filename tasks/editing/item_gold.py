@@ -50,7 +50,3 @@ def obstacle(item: Item) -> str:
     if hasattr(item, "sampled"):
         return "This item is in the random sample, and gets its gold there."
     return ""
-
-
-def in_words(task: Kind, data: Row, gold: UnitLabels | None) -> str:
-    return task.describe(gold, data) if gold else ""

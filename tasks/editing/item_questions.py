@@ -4,7 +4,7 @@ from django.db.models import Count, F, Q
 
 from annoplatform.formats.report import counted, listed
 from annoplatform.kinds.base import Row
-from tasks.editing import item_gold, many_items
+from tasks.editing import many_items
 from tasks.editing.one_item import Planned
 from tasks.models import Answer, Project
 from tasks.models.items import ItemQuerySet
@@ -27,7 +27,7 @@ def of_edit(project: Project, planned: Planned) -> tuple[Facts, list[str]]:
         if hasattr(item, "ruling"):
             said.append("The ruling stays with the old text.")
     if gold:
-        said.append(f"Its gold stays “{item_gold.in_words(task, data, gold)[:200]}”.")
+        said.append(f"Its gold stays “{revising.gold_in_words(task, data, gold)[:200]}”.")
     elif item.gold:
         said.append("Its gold no longer fits the text, and is cleared.")
     return differences(item.data, data, "edited"), said

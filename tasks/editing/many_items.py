@@ -68,7 +68,7 @@ def check_gold(project: Project, items: ItemQuerySet, gold: Any) -> str:
     if (first := items.order_by("pk").first()) is None:
         return ""
     labels = item_gold.read(project.task, first.data, gold)
-    return item_gold.in_words(project.task, first.data, labels)
+    return revising.gold_in_words(project.task, first.data, labels)
 
 
 @locks.transaction()

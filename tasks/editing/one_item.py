@@ -96,8 +96,8 @@ def edit(
         raise Changed
     result = revising.revise(project, {item.pk: planned.edit}).get(item.pk, item)
     task, (data, labels) = project.task, planned.edit
-    before = item_gold.in_words(task, item.data, item.gold) or None
-    after = item_gold.in_words(task, data, labels) or None
+    before = revising.gold_in_words(task, item.data, item.gold) or None
+    after = revising.gold_in_words(task, data, labels) or None
     action = "changed gold" if data == item.data else "edited item"
     audit_log.record(
         actor,

@@ -55,6 +55,9 @@ class ItemRowsSerializer(serializers.Serializer[Any]):
         help_text="Each has an `id`, its columns, and perhaps `gold`.",
     )
     skip_bad_rows = serializers.BooleanField(default=False, help_text="Leave bad items out.")
+    replace = serializers.BooleanField(
+        default=False, help_text="Correct the items that differ, which are otherwise refused."
+    )
 
 
 class UploadSerializer(serializers.ModelSerializer[Upload]):
@@ -62,7 +65,7 @@ class UploadSerializer(serializers.ModelSerializer[Upload]):
     replaced = serializers.DictField(
         child=serializers.IntegerField(),
         read_only=True,
-        help_text="How many earlier `labels`, and known answers (`gold`), gave way to the file's.",
+        help_text="How many earlier `items`, `labels` and known answers (`gold`) gave way.",
     )
     warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
     notes = serializers.ListField(child=serializers.CharField(), read_only=True)

@@ -16,6 +16,7 @@ from annoplatform.formats.spelling import UNTOUCHED, Spelling, Tally
 from annoplatform.kinds import KINDS
 from annoplatform.texts import NOTHING
 from tasks.imports import inference, screening, zip_items
+from tasks.imports.corrected_items import Corrections
 from tasks.imports.items import ItemChecker, ItemColumns
 from tasks.imports.labels import LabelChecker
 from tasks.imports.plan import Plan
@@ -59,13 +60,14 @@ class Check:
         self.file: LabelFile | None = None
         self.known: KnownColumns | None = None
         self.item_columns: ItemColumns | None = None
+        self.corrections = Corrections()  # known even if rows are refused
         self.cut_short = False
         self._limit, self._progress, self._replay = limit, progress, Replay()
 
     def run(self) -> Plan:
         if self.upload.content == Upload.Content.ITEMS:
             assert self.project
-            plan = Plan(self.project, replaces=self.upload.replaces)
+            plan = Plan(self.project, replaces=self.upload.replaces, corrections=self.corrections)
             self.item_columns = ItemColumns(self.project, self.table)
             self._show_ticked(self.project, list(self.item_columns.data.values()))
             checker = ItemChecker(plan, self.table, self.item_columns)

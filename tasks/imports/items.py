@@ -10,11 +10,14 @@ from annoplatform._batches import batched
 from annoplatform.errors import InputError
 from annoplatform.formats import Table, columns
 from annoplatform.formats.columns import NumberedCells
-from annoplatform.formats.report import listed, quoted
+from annoplatform.formats.report import counted, listed, quoted
 from annoplatform.kinds import Kind
+from annoplatform.kinds.base import Row, UnitLabels
 from tasks.db import bulk, validation
+from tasks.imports import corrected_items
 from tasks.imports.plan import Plan
 from tasks.models import Item, Project
+from tasks.projects import revising
 from tasks.setup import projects
 
 LONGEST_ID = validation.longest(Item, "name")
@@ -88,6 +91,8 @@ class ItemChecker:
         self._gold_at = table.columns.index(roles.gold) if roles.gold else None
         self._first_row: dict[str, int] = {}
         self._columns_checked = False
+        self._withdrawn = 0
+        self._has_withdrawn = plan.project.items.withdrawn().exists()
         ids = f"The ids come from {quoted(roles.id)}" if roles.id else "With no column 'id', "
         ids += "." if roles.id else "the items are numbered."
         gold = f" Known answers come from {quoted(roles.gold)}." if roles.gold else ""
@@ -108,8 +113,20 @@ class ItemChecker:
                     self._check_row(number, name, cells, stored.get(name))
                 except InputError as error:
                     self.table.report.refuse(number, str(error))
+            self.plan.corrections.count_seen(self.plan.project)
+            self._note_withdrawn([name[:LONGEST_ID] for _, name, _ in batch if name not in stored])
+        if self._withdrawn:
+            self.plan.warnings.append(
+                f"The file has the id of {counted(self._withdrawn, 'withdrawn item')}. Such a row "
+                "becomes a new item. To have the old one back with its answers, restore it."
+            )
         if not self._first_row and not self.table.report.bad_rows:
             raise InputError("The file has a header but no items.", field="file")
+
+    def _note_withdrawn(self, new: list[str]) -> None:
+        if self._has_withdrawn:
+            again = self.plan.project.items.withdrawn().filter(name__in=new)
+            self._withdrawn += again.values("name").distinct().count()
 
     def _check_columns(self) -> None:
         """New items must bring what workers are shown. Known ones may come with gold alone."""
@@ -155,9 +172,35 @@ class ItemChecker:
             raise InputError(f"the id {quoted(name)} is also that of row {first}")
         given = {column: cells[index] for column, index in self._data_at.items()}
         data = _merged(name, given, stored)
+        if differing := stored and revising.differing(stored.data, given):
+            self._check_correction(name, differing[0], data)
         self.task.units(data)
         text = "" if self._gold_at is None else cells[self._gold_at]
         gold = _gold_labels(self.task, text, data) if text.strip() else None
+        if stored and differing:
+            self._correct(name, given, gold, stored)
+        else:
+            self._add(name, data, gold, stored)
+        self.plan.show({"id": name, **given} | ({"gold": text} if self.roles.gold else {}))
+
+    def _check_correction(self, name: str, column: str, data: dict[str, str]) -> None:
+        if not self.plan.replaces:
+            self.plan.corrections.refused += 1
+            raise InputError(
+                f"the project already has an item {quoted(name)} with another {quoted(column)}; "
+                "give this one a new id, or have the file replace it"
+            )
+        if hasattr(self.plan.project, "verifies"):
+            raise InputError("the texts that workers wrote cannot be corrected")
+        revising.check_data(self.task, data)
+
+    def _correct(self, name: str, given: Row, gold: UnitLabels | None, stored: Stored) -> None:
+        plan, old = self.plan, revising.Edit(stored.data, stored.gold)
+        new = corrected_items.edited(plan.project, old, given, gold)
+        plan.corrected.append((name, given, gold))
+        plan.corrections.add(plan.project, stored.pk, name, old, new)
+
+    def _add(self, name: str, data: Row, gold: UnitLabels | None, stored: Stored | None) -> None:
         if gold and stored:
             stored.check_takes_gold()
         if stored is None:
@@ -168,23 +211,15 @@ class ItemChecker:
             self.plan.set_gold(name, gold, stored.gold if stored else None, data)
         elif stored and data == stored.data:
             self.plan.known["item"] += 1
-        self.plan.show({"id": name, **given} | ({"gold": text} if self.roles.gold else {}))
 
 
 def _merged(name: str, given: dict[str, str], stored: Stored | None) -> dict[str, str]:
-    """An item may gain columns, but what workers have seen never changes."""
     if stored is None:
         if not given:
             raise InputError(f"the project has no item {quoted(name)}")
         if not "".join(given.values()).strip():
             raise InputError("the item is empty")
         return given
-    for column, text in given.items():
-        if stored.data.get(column, text) != text:
-            raise InputError(
-                f"the project already has an item {quoted(name)} with another {quoted(column)}; "
-                "give this one a new id"
-            )
     return stored.data | given
 
 

@@ -11,7 +11,7 @@ from annoplatform.formats import BadRows, ReadOptions, Table
 from annoplatform.formats.report import quoted
 from tasks.db import bulk, locks
 from tasks.errors import Conflict
-from tasks.imports import checking, item_values, storing
+from tasks.imports import checking, corrected_items, item_values, storing
 from tasks.imports.plan import Plan
 from tasks.models import Item, Project, Upload, User
 from tasks.projects import changes, quota_changes
@@ -28,12 +28,14 @@ def add(
     items: Sequence[Mapping[str, Any]],
     *,
     skip_bad_rows: bool = False,
+    replace: bool = False,
 ) -> Upload:
     """They are read as a file's rows are, so an item that is sent again adds nothing."""
     project, content = locks.one(Project, project.pk), json.dumps(items).encode()
     upload = Upload(
         owner=owner, project=project, content=Upload.Content.ITEMS, name=NAME, size=len(content)
     )
+    upload.options = {"replace": replace}
     try:
         check = checking.Check(upload, Table(content, ReadOptions(skip_bad_rows=skip_bad_rows)))
         _check_settled(project, check)
@@ -68,9 +70,9 @@ def _check_settled(project: Project, check: checking.Check) -> None:
 
 def _store(upload: Upload, plan: Plan) -> None:
     project, gold, data = plan.project, dict(plan.gold), dict(plan.data)
-    known = (
-        locks.ids(project.items.current().filter(name__in=[*gold, *data])) if gold or data else []
-    )
+    corrected = list(plan.corrected)
+    names = [*gold, *data, *(name for name, *_ in corrected)]
+    known = locks.ids(project.items.current().filter(name__in=names)) if names else []
     new = Item.objects.bulk_create(
         Item(
             project=project,
@@ -88,6 +90,8 @@ def _store(upload: Upload, plan: Plan) -> None:
             item_values.write(upload, field, values)
     for batch in batched([*known, *(item.pk for item in new)], bulk.BATCH):
         quota_changes.open_pending(project.pk, batch)
+    if corrected:
+        corrected_items.write(upload, corrected)
     model = model_of(project)
     if gold or data or (new and model and MODELS[model].scores_unlabelled):
         changes.request_refit(project.pk)

@@ -107,6 +107,7 @@ def _preview(request: HttpRequest, upload: Upload) -> HttpResponse:
         "unread_gold": _may_change_unread_gold(upload, preview),
         "form": ReadingForm(upload, upload.options, preview),
         "plan": plan,
+        "corrections": preview.check and preview.check.corrections,
         "added": _added(plan.added) if plan else "",
         "notes": list(map(in_page_words, plan.all_notes() if plan else [])),
         "error": in_page_words(str(error).partition("\n")[0]) if error else "",
@@ -119,7 +120,11 @@ def _preview(request: HttpRequest, upload: Upload) -> HttpResponse:
 
 def _at_stake(plan: Plan | None) -> str:
     """Stands for what the preview says of replacing."""
-    return f"{plan.differing_labels} {plan.changed_gold}" if plan else ""
+    if plan is None:
+        return ""
+    stake = f"{plan.differing_labels} {plan.changed_gold}"
+    items = plan.corrections
+    return f"{stake} {items.items} {bool(items.seen)}" if items.items else stake
 
 
 def _may_change_unread_gold(upload: Upload, preview: uploads.Preview) -> bool:

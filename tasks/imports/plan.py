@@ -12,6 +12,7 @@ from typing import Any
 
 from annoplatform.formats.report import counted, quoted
 from annoplatform.kinds.base import Row, UnitLabels
+from tasks.imports.corrected_items import Corrections
 from tasks.models import Project
 
 SAMPLE_ROWS = 8
@@ -92,6 +93,8 @@ class Plan:
     new_items: Spool = field(default_factory=Spool)  # (name, data as JSON)
     gold: Spool = field(default_factory=Spool)  # (name, labels)
     data: Spool = field(default_factory=Spool)  # (name, data), of items that gain columns
+    corrected: Spool = field(default_factory=Spool)  # (name, cells, gold), of items that differ
+    corrections: Corrections = field(default_factory=Corrections)
     answers: Answers = field(default_factory=Answers)
     platform: str = ""
     new_workers: int = 0
@@ -116,7 +119,11 @@ class Plan:
 
     @property
     def replaced(self) -> dict[str, int]:
-        return {"labels": self.differing_labels if self.replaces else 0, "gold": self.changed_gold}
+        return {
+            "items": self.corrections.items,
+            "labels": self.differing_labels if self.replaces else 0,
+            "gold": self.changed_gold + self.corrections.changed_gold,
+        }
 
     def set_gold(self, name: str, gold: UnitLabels, old: UnitLabels | None, data: Row) -> None:
         self.gold.append((name, gold))
@@ -136,6 +143,8 @@ class Plan:
         """What has given way to the file, once it is imported."""
         labels = self.replaced["labels"]
         found = [labels and f"Replaced {counted(labels, 'label')} from earlier files."]
+        if items := self.corrections.items:
+            found += [f"Corrected {counted(items, 'item')}.", *self.corrections.consequences]
         return [sentence for sentence in (*found, self.gold_change("Changed")) if sentence]
 
     def show(self, row: dict[str, str]) -> None:

@@ -33,6 +33,8 @@ def _rows(plan: Plan) -> Iterator[tuple[str, Row]]:
     for name, data in plan.new_items:
         yield name, json.loads(data)
     yield from plan.data
+    for name, cells, _ in plan.corrected:
+        yield name, dict.fromkeys(plan.project.columns, "") | cells
 
 
 def _personal_data(project: Project, plan: Plan) -> str:

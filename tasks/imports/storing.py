@@ -13,7 +13,7 @@ from annoplatform._batches import batched
 from annoplatform.engine.arrays import Floats, Ints
 from tasks.db import audit_log, bulk, locks, prepared
 from tasks.db.leases import Held
-from tasks.imports import answer_rows, item_values
+from tasks.imports import answer_rows, corrected_items, item_values
 from tasks.imports.plan import Plan
 from tasks.models import (
     Answer,
@@ -40,6 +40,7 @@ class Writer:
         self.upload, self.plan, self.project = upload, plan, plan.project
         self._held, self._progress = held, progress
         self._total = 2 * len(plan.new_items) + len(plan.answers.new) + len(plan.gold) + 1
+        self._total += len(plan.corrected)
         self._written = 0
 
     def stage(self) -> None:
@@ -68,6 +69,10 @@ class Writer:
     def finish(self) -> None:
         if self.upload.replaces and self.upload.added["labels"]:
             self._replace_answers()
+        for batch in batched(self.plan.corrected, corrected_items.BATCH):
+            with bulk.short_write(self._held):
+                corrected_items.write(self.upload, batch)
+                self._advance(len(batch))
         self._write(self.plan.gold, lambda rows: item_values.write(self.upload, "gold", dict(rows)))
         self._write(self.plan.data, lambda rows: item_values.write(self.upload, "data", dict(rows)))
         pending = self.project.items.filter(state=Item.State.PENDING).order_by("pk")

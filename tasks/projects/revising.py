@@ -59,6 +59,10 @@ def gold_kept(task: Kind, before: Row, after: Row, gold: UnitLabels | None) -> U
     return gold if gold and _has_same_units(task, before, after) else None
 
 
+def gold_in_words(task: Kind, data: Row, gold: UnitLabels | None) -> str:
+    return task.describe(gold, data) if gold else ""
+
+
 def _has_same_units(task: Kind, before: Row, after: Row) -> bool:
     return task.unit_titles(before) == task.unit_titles(after)
 

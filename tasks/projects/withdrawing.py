@@ -53,7 +53,12 @@ def restore(project: Project, item_ids: Sequence[int]) -> int:
     if not (ids := sorted(item.pk for item in latest.values())):
         return 0
     back = Item.objects.filter(pk__in=ids)
-    back.update(state=Item.State.ACTIVE, withdrawn_at=None, revision=F("revision") + 1)
+    back.update(
+        state=Item.State.ACTIVE,
+        withdrawn_at=None,
+        revision=F("revision") + 1,
+        reported=Item.Reported.WITHDRAWN,  # so that `results/` looks again, however soon this is
+    )
     empty = [item.pk for item in latest.values() if not item.data]
     Item.objects.filter(pk__in=empty).update(state=Item.State.NO_CONTENT)
     reopen(project, ids)

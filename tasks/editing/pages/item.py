@@ -10,9 +10,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annoplatform.errors import InputError
-from tasks.editing import item_gold, item_questions, many_items, one_item
+from tasks.editing import item_questions, many_items, one_item
 from tasks.errors import Conflict
 from tasks.models import Item, Project
+from tasks.projects import revising
 from tasks.projects.seen_items import seen
 from tasks.review.pages.editor import posted_labels
 from tasks.web import confirming
@@ -119,8 +120,11 @@ def gold(request: HttpRequest, project: Project, item_id: int) -> HttpResponse:
         if planned.changes_nothing or item.gold is None:
             return None
         labels = planned.edit.gold
-        facts = [("Item", item.name), ("Gold now", item_gold.in_words(task, item.data, item.gold))]
-        facts += [("New gold", item_gold.in_words(task, item.data, labels))] if labels else []
+        facts = [
+            ("Item", item.name),
+            ("Gold now", revising.gold_in_words(task, item.data, item.gold)),
+        ]
+        facts += [("New gold", revising.gold_in_words(task, item.data, labels))] if labels else []
         verb, action = (
             ("Change", many_items.SET_GOLD) if labels else ("Clear", many_items.CLEAR_GOLD)
         )

@@ -120,7 +120,7 @@ def test_every_kind_takes_gold_as_the_api_gives_it_and_shows_the_pages(kind):
     row = {name: cell for name, cell in sample.rows[0].items() if name != "gold"}
     project = make_project(kind=kind, config=sample.config, items=[row], publish=False)
     item, client = project.items.get(), signed_in(project.owner)
-    gold = patch(project, item.name, gold=sample.truth[item.name]).json()["gold"]
+    gold = patch(project, item.name, gold=sample.truth[item.name] or [""]).json()["gold"]
     assert patch(project, item.name, gold=None).json()["gold"] is None
     assert patch(project, item.name, gold=gold).json()["gold"] == gold
     page = f"/projects/{project.pk}/items/{item.pk}/"
