@@ -1,6 +1,7 @@
 """A small client for the REST API. docs/api.md shows it at work."""
 
 from annoplatform.client._connection import ApiError
-from annoplatform.client._resources import Client, Invitation, Project, Upload
+from annoplatform.client._resources import Client, Invitation, Project
+from annoplatform.client._uploads import Upload
 
 __all__ = ["ApiError", "Client", "Invitation", "Project", "Upload"]

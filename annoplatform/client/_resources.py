@@ -7,8 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import httpx
 
@@ -16,12 +15,11 @@ from annoplatform.client._connection import ApiError, poll, send
 from annoplatform.client._items import ItemChanges
 from annoplatform.client._pipelines import Following
 from annoplatform.client._team import Team
+from annoplatform.client._uploads import Source, Uploading, send_file
 from annoplatform.errors import InputError
 
 if TYPE_CHECKING:
     import pandas
-
-Source = Any  # a path, the bytes of a file, or a pandas or polars data frame
 
 
 class Invitation(TypedDict):
@@ -29,14 +27,6 @@ class Invitation(TypedDict):
     name: str
     link: str
     token: str
-
-
-class Upload(TypedDict):
-    id: int
-    project: int
-    status: str
-    added: dict[str, int]
-    notes: list[str]  # what was understood, and what was left out
 
 
 class Client(AbstractContextManager["Client"]):
@@ -78,7 +68,7 @@ class Client(AbstractContextManager["Client"]):
 
     def project_from_results(self, source: Source, **options: Any) -> "Project":
         """Make a scored project from a file of labels collected elsewhere."""
-        return Project(self, _upload(self, "projects/from-results/", source, options)["project"])
+        return Project(self, send_file(self, "projects/from-results/", source, options)["project"])
 
     def project(self, id: int) -> "Project":
         return Project(self, self.request("GET", f"projects/{id}/")["id"])
@@ -88,7 +78,7 @@ class Client(AbstractContextManager["Client"]):
 
 
 @dataclass(frozen=True)
-class Project(ItemChanges, Following, Team):
+class Project(ItemChanges, Following, Team, Uploading):
     client: Client
     id: int
 
@@ -101,15 +91,6 @@ class Project(ItemChanges, Following, Team):
 
     def update(self, **settings: Any) -> None:
         self.client.request("PATCH", self._path(), json=_decimals_as_text(settings))
-
-    def upload(
-        self,
-        source: Source,
-        content: Literal["items", "labels", "gold", "predictions"] = "items",
-        **options: Any,
-    ) -> Upload:
-        """Import a file or a data frame, and wait until it is in. `options` say how to read it."""
-        return _upload(self.client, self._path(f"{content}/"), source, options)
 
     def publish(self) -> str:
         """Open the project to workers, and return its open link."""
@@ -269,33 +250,3 @@ class Project(ItemChanges, Following, Team):
 def _decimals_as_text(body: dict[str, Any]) -> Any:
     """A Decimal goes as text, which loses nothing."""
     return json.loads(json.dumps(body, default=str))
-
-
-def _open_source(source: Source) -> tuple[str, IO[bytes]]:
-    if isinstance(source, str | os.PathLike):
-        return Path(source).name, Path(source).open("rb")
-    if hasattr(source, "write_csv"):
-        source = source.write_csv().encode()
-    elif hasattr(source, "to_csv"):
-        # A named index holds ids; an unnamed one only counts the rows.
-        named = [name for name in source.index.names if name is not None]
-        if missing := [name for name in named if name not in getattr(source, "columns", ())]:
-            source = source.reset_index(missing)
-        source = source.to_csv(index=False).encode()
-    if not isinstance(source, bytes):
-        raise InputError("Give a path, bytes, or a pandas or polars data frame.", field="source")
-    return "upload", io.BytesIO(source)
-
-
-def _upload(client: Client, path: str, source: Source, options: dict[str, Any]) -> Upload:
-    name, file = _open_source(source)
-    with file:
-        started = client.request("POST", path, files={"file": (name, file)}, data=options)
-
-    def ended() -> Any:
-        upload = client.request("GET", f"uploads/{started['id']}/")
-        if upload["status"] == "failed":
-            raise ApiError(upload["error"], 400, "invalid", "file")
-        return upload if upload["status"] == "done" else None
-
-    return started if started["status"] == "done" else poll(ended, None, "the import")
