@@ -45,3 +45,13 @@ def test_the_manuals_example_runs(install, tmp_path, monkeypatch):
         with pytest.raises(ApiError, match="maybe") as refusal:
             project.upload(pd.DataFrame({"id": ["000"], "gold": ["maybe"]}), "gold")
         assert refusal.value.status == 400
+
+        site.add_user("heir")
+        project.add_member("heir", "adjudicator")
+        assert [(row["username"], row["role"]) for row in project.members()] == [
+            ("heir", "adjudicator")
+        ]
+        project.remove_member("Heir")
+        project.pass_on("heir")
+        assert project.settings()["role"] == "manager"
+        assert next(project.log("passed"))["changes"][0]["after"] == "heir"
