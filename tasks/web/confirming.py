@@ -29,6 +29,10 @@ class Question:
     plan: Any = None  # JSON: what the act must keep to
     danger: bool = False
 
+    @property
+    def has_long_facts(self) -> bool:
+        return any(len(str(value)) > 100 for _, value in self.facts)
+
 
 def confirm(
     request: HttpRequest,

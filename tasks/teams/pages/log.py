@@ -22,5 +22,7 @@ def log(request: HttpRequest, project: Project) -> HttpResponse:
         entry.pk: int(found[1]) for entry in page if (found := _WORKER.fullmatch(entry.detail))
     }
     workers = project.workers.in_bulk(about.values())
-    rows = [(entry, workers.get(about.get(entry.pk))) for entry in page]
+    rows = [
+        (entry, project.worded(entry.action), workers.get(about.get(entry.pk))) for entry in page
+    ]
     return render(request, "teams/log.html", {"search": search, "page": page, "rows": rows})
