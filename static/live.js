@@ -8,9 +8,10 @@ document.addEventListener("htmx:beforeRequest", (event) => {
   }
 });
 
-// The session has ended, and the reply is the sign-in page.
+// The session has ended and the reply is the sign-in page, or the reader has left the team.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (new URL(detail.xhr.responseURL).pathname === location.pathname) return;
+  const refused = [403, 404].includes(detail.xhr.status);
+  if (!refused && new URL(detail.xhr.responseURL).pathname === location.pathname) return;
   detail.shouldSwap = false;
   location.reload();
 });

@@ -103,7 +103,10 @@ def close(batch: Batch, status: str, *, actor: User) -> Batch:
     if status == Batch.Status.CANCELLED and batch.method == Method.PROLIFIC:
         _undo_study_rewards(batch, lines)
         budget.recount(project)
-    audit_log.record(actor, f"marked batch {status}", f"batch {batch.pk}", project=project)
+    moved = {"status": (Batch.Status.EXPORTED, status)}
+    audit_log.record(
+        actor, f"marked batch {status}", f"batch {batch.pk}", project=project, changes=moved
+    )
     return batch
 
 

@@ -17,7 +17,7 @@ from tasks.models import Account, Assignment, LedgerEntry, Project, Standing, Us
 from tasks.models.people import WorkerQuerySet
 from tasks.models.work import AssignmentQuerySet
 from tasks.pay import approving, balances, budget, ledger, wages
-from tasks.pay.money import in_words, to_micros
+from tasks.pay.money import in_words, to_micros, written
 from tasks.pay.undecided import MOST_AT_ONCE
 from tasks.projects.progress import scores_are_behind
 
@@ -167,7 +167,10 @@ def give(
     entry.note = note
     ledger.post([entry])
     budget.confirm(worker.project)
-    audit_log.record(actor, "gave bonus", f"worker {worker.pk}", project=worker.project)
+    given = {"bonus": (None, written(amount, worker.project.currency))}
+    audit_log.record(
+        actor, "gave bonus", f"worker {worker.pk}", project=worker.project, changes=given
+    )
 
 
 def given_with(worker: Worker, key: str) -> LedgerEntry | None:
