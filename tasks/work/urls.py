@@ -18,6 +18,7 @@ page_routes = [
     path("sandbox/<token>/<path:name>", sandbox.media, name="sandbox-media"),
     path(PROJECT + "preview/", page.preview, name="preview"),
     path(PROJECT + "in-progress/", held.in_progress, name="in-progress"),
+    path(PROJECT + "in-progress/idle/", held.take_idle_back, name="take-idle-back"),
     path(PROJECT + "in-progress/<int:assignment_id>/", held.take_back, name="take-hit-back"),
 ]
 

@@ -13,13 +13,16 @@ from tasks.web.confirming import Question, confirm
 from tasks.web.paging import page_of
 from tasks.work import holding
 
+_FREED = "Others can then be given those items. Whoever held them can still take new work."
+
 
 @owner_only
 @require_safe
 def in_progress(request: HttpRequest, project: Project) -> HttpResponse:
     page = page_of(request, holding.held(project))
     rows = [(hit, holding.saved_answers(hit)) for hit in page]
-    return render(request, "work/in_progress.html", {"page": page, "rows": rows})
+    context = {"page": page, "rows": rows, "idle": holding.left_lying(project).count()}
+    return render(request, "work/in_progress.html", context)
 
 
 @owner_only
@@ -31,16 +34,11 @@ def take_back(request: HttpRequest, project: Project, assignment_id: int) -> Htt
     def ask() -> Question:
         if hit.status != Assignment.Status.OPEN:
             raise ended
-        saved = holding.saved_answers(hit)
         facts = [("Worker", hit.worker.name)]
         if hit.purpose != Assignment.Purpose.WORK:
             text = "Practice and tests count only when submitted. The worker can begin again."
         else:
-            facts += [
-                ("Kept" if project.unpaid else "Kept and paid", counted(saved, "saved answer")),
-                ("Taken back", counted(len(hit.slots) - saved, "item")),
-            ]
-            text = "Others can then be given those items. The worker can still take new work."
+            facts, text = facts + _outcome(project, [hit]), _FREED
         return Question(project.worded("Take this HIT back?"), text, "Take back", facts)
 
     def act(_: None) -> str:
@@ -49,3 +47,28 @@ def take_back(request: HttpRequest, project: Project, assignment_id: int) -> Htt
         return f"Taken back from {hit.worker.name}."
 
     return confirm(request, ask, act, back=reverse("in-progress", args=[project.pk]))
+
+
+@owner_only
+@require_POST
+def take_idle_back(request: HttpRequest, project: Project) -> HttpResponse:
+    def ask() -> Question:
+        if not (hits := list(holding.left_lying(project))):
+            raise Conflict("Nobody holds items for that long any more.")
+        title = f"Take items back from {counted(len(hits), 'worker')}?"
+        return Question(title, _FREED, "Take back", _outcome(project, hits), [h.pk for h in hits])
+
+    def act(plan: list[int]) -> str:
+        hits = holding.held(project).filter(pk__in=plan)
+        taken = sum(holding.take_back(hit, actor=user_of(request)) for hit in hits)
+        return f"Taken back from {counted(taken, 'worker')}."
+
+    return confirm(request, ask, act, back=reverse("in-progress", args=[project.pk]))
+
+
+def _outcome(project: Project, hits: list[Assignment]) -> list[tuple[str, str]]:
+    saved = sum(map(holding.saved_answers, hits))
+    return [
+        ("Kept" if project.unpaid else "Kept and paid", counted(saved, "saved answer")),
+        ("Taken back", counted(sum(len(hit.slots) for hit in hits) - saved, "item")),
+    ]

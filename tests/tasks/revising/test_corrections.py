@@ -213,7 +213,8 @@ def test_a_search_reads_the_item_the_answer_and_the_note_but_no_hidden_column():
     assert found("search=CRÈME") == found("search=été") == found("label=été") == ["Crème"]
     assert found("search=blur") == found("label=7") == ["plain"]
     assert found("search=secret") == []
-    assert "Crème" not in (text := signed_in(worker.user).get(page).text) and "Blurred" in text
+    text = signed_in(worker.user).get(page).text
+    assert ("Blurred" in text, "Crème" in text) == (True, False)
 
 
 def test_a_written_text_can_be_corrected_until_it_goes_to_its_judges():

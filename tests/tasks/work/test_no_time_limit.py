@@ -26,7 +26,8 @@ def test_the_form_turns_the_limit_off_and_only_an_untouched_hit_then_lapses():
     assert begun["seconds_left"] is None
 
 
-def test_the_requester_frees_the_items_of_someone_who_never_returns():
+@pytest.mark.parametrize("all_idle", [False, True])
+def test_the_requester_frees_the_items_of_someone_who_never_returns(all_idle):
     project = make_project(items=3, labels_per_item=1, time_limit_seconds=None)
     gone, other, owner = make_worker(project), make_worker(project), signed_in(project.owner)
     claim, overview = claiming.claim(gone), f"/projects/{project.pk}/"
@@ -38,12 +39,13 @@ def test_the_requester_frees_the_items_of_someone_who_never_returns():
     [row] = Api(project.owner, overview[1:]).rows("in-progress/")
     assert (row["items"], row["saved_answers"], row["expires_at"]) == (3, 1, None)
 
-    address = f"{overview}in-progress/{claim.assignment.pk}/"
+    address = f"{overview}in-progress/{'idle' if all_idle else claim.assignment.pk}/"
     asked = owner.post(address)
-    assert "1 saved answer" in asked.text and gone.assignments.open().exists()
+    assert "1 saved answer" in asked.text
+    assert gone.assignments.open().exists()
     for _ in range(2):
         owner.post(address, dict(asked.context["fields"]))
     assert (gone.answers.count(), gone.assignments.get().earned) == (1, 33_333)
     assert {item.pk for item in claiming.claim(other).items} == {i.pk for i in claim.items[1:]}
-    assert not gone.assignments.get().deadline > timezone.now()
+    assert gone.assignments.get().deadline <= timezone.now()
     check_invariants(project)
