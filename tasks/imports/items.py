@@ -17,7 +17,7 @@ from tasks.db import bulk, validation
 from tasks.imports import corrected_items
 from tasks.imports.plan import Plan
 from tasks.models import Item, Project
-from tasks.projects import revising
+from tasks.projects import revising, withdrawing
 from tasks.setup import projects
 
 LONGEST_ID = validation.longest(Item, "name")
@@ -125,7 +125,8 @@ class ItemChecker:
 
     def _note_withdrawn(self, new: list[str]) -> None:
         if self._has_withdrawn:
-            again = self.plan.project.items.withdrawn().filter(name__in=new)
+            project = self.plan.project
+            again = withdrawing.restorable(project, project.items.filter(name__in=new))
             self._withdrawn += again.values("name").distinct().count()
 
     def _check_columns(self) -> None:

@@ -47,6 +47,26 @@ def test_a_frame_goes_with_its_ids_wherever_it_keeps_them(shaped):
     assert b"\r\n\r\nid,text\nx,a\ny,b\n" in requests[0].content
 
 
+def test_items_go_as_json_and_too_many_as_a_file():
+    client, requests = client_of(*[httpx.Response(201, json={"status": "done"})] * 2)
+    project = Project(client, 1)
+    project.add(pd.DataFrame({"id": [1], "text": ["a"], "gold": [float("nan")]}).to_dict("records"))
+    project.add({"id": n} for n in range(5_001))
+    assert requests[0].content == b'{"items":[{"id":1,"text":"a","gold":null}]}'
+    assert requests[1].headers["Content-Type"].startswith("multipart/form-data")
+
+
+def test_taking_back_waits_and_keeps_to_its_project():
+    states = ("done", "taking_back", "taken_back", "done")
+    client, requests = client_of(
+        *(httpx.Response(200, json={"id": 5, "project": 1, "status": each}) for each in states)
+    )
+    assert Project(client, 1).take_back({"id": 5})["status"] == "taken_back"
+    with pytest.raises(ValueError, match="not of this project"):
+        Project(client, 2).take_back(5)
+    assert [request.method for request in requests] == ["GET", "DELETE", "GET", "GET"]
+
+
 BLOCKED = {"collected": 4, "wanted": 6, "blocked": {"reason": "Too few workers.", "items": 2}}
 
 

@@ -30,6 +30,7 @@ _REMARKS = {
     "emptied": "Items that other files have labelled keep those labels, and lose their content "
     "until you upload it again.",
     "kept": "Items that a later file has labelled or filled in are kept.",
+    "reverted": "If an item has been seen with its corrected text, a successor gets the old one.",
     "labels": "Labels go even if a later file repeated them.",
     "gold_cleared": "Gold that has been changed again since stays.",
     "files": "Pictures and recordings are deleted, unless a remaining item names them.",

@@ -107,6 +107,25 @@ def test_columns_that_a_file_added_go_again():
     assert project.columns == list(project.items.get().data) == ["text"]
 
 
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_corrected_items_come_back_with_their_answers(order):
+    project = make_project(items=2, items_per_hit=1, labels_per_item=1)
+    before, worker, ids = list(project.items.order_by("pk")), make_worker(project), []
+    for text in ("second", "third"):
+        do_hit(worker)
+        ids.append(upload(project, "items", f"id,text\ni0,{text}\n", replace=True))
+    for at in order:
+        take_back(project, ids[at])
+    assert list(project.items.current().order_by("pk")) == before
+    assert project.answers.that_count(project).filter(item=before[0]).count() == 1
+
+
+def test_items_that_were_corrected_in_place_get_their_text_and_gold_back():
+    project = make_project(items=[{"id": "a", "text": "old", "gold": "yes"}], publish=False)
+    take_back(project, upload(project, "items", "id,text,gold\na,new,no\n", replace=True))
+    assert list(project.items.values_list("data", "gold")) == [({"text": "old"}, ["yes"])]
+
+
 def test_the_scores_follow_and_a_repeat_moves_up():
     project = make_project(items=2)
     first = upload(project, "labels", HEAD + "i0,ann,no\ni1,bob,no\n")
@@ -132,7 +151,7 @@ def test_what_was_overwritten_comes_back_in_any_order(order, left):
     for at, label in zip(order, left.replace("-", " "), strict=True):
         take_back(project, ids[at])
         assert labels(project) == [("i0", "ann", 0, each) for each in label.strip()]
-        assert gold(project) == {"i0": each for each in label.strip()}
+        assert list(gold(project).values()) == list(label.strip())
     assert project.items.get().wanted == 3
     assert not ReplacedAnswer.objects.exists()
 
