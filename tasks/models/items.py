@@ -7,7 +7,7 @@ from tasks.models.files import Stored, UploadedQuerySet, upload_field
 from tasks.models.projects import Project, new_handle
 
 # What an item's `reported` should be. pipelines/publishing.py repeats it as SQL.
-_TO_REPORT = Case(
+TO_REPORT = Case(
     When(state="withdrawn", then=Value("withdrawn")),
     When(collected__gte=F("wanted"), then=Value("finished")),
     default=Value("open"),
@@ -122,7 +122,7 @@ class Item(models.Model):
             models.Index(fields=["project"], condition=Q(stale=True), name="stale_items"),
             models.Index(
                 fields=["project", "reported", "id"],
-                condition=~Q(state="pending") & ~Q(reported=_TO_REPORT),
+                condition=~Q(state="pending") & ~Q(reported=TO_REPORT),
                 name="unreported_items",
             ),
             models.Index(

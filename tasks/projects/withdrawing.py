@@ -16,7 +16,7 @@ from tasks.db import locks
 from tasks.errors import Conflict
 from tasks.models import Item, ItemScore, Project
 from tasks.models.items import ItemQuerySet
-from tasks.projects import changes, offer_order
+from tasks.projects import changes, deletions, offer_order
 
 
 def withdraw(project: Project, item_ids: Sequence[int], *, at: datetime | None = None) -> int:
@@ -37,7 +37,7 @@ def withdraw(project: Project, item_ids: Sequence[int], *, at: datetime | None =
         )
     )
     if count:
-        locks.rows(ItemScore.objects.filter(item__in=item_ids, ruled=False)).delete()
+        deletions.delete_scores(ItemScore.objects.filter(item__in=item_ids, ruled=False))
         changes.request_refit(project.pk)
     return count
 

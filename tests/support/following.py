@@ -1,6 +1,5 @@
 """A program that follows a project, and a receiver of webhooks on loopback."""
 
-import json
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -71,9 +70,6 @@ class Receiver(ThreadingHTTPServer):
         self.dripping, self.released = threading.Event(), threading.Event()
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-
-    def messages(self):
-        return [json.loads(body) for _, _, body in self.requests]
 
 
 @contextmanager
