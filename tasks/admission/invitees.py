@@ -31,9 +31,10 @@ def invited_before(project: Project, name: str, actor: User) -> User | None:
     """Who has had a link by this name. It refuses if a new one would show the actor too much."""
     links = _links(project).filter(name=name).select_related("user").order_by("pk")
     link = links.filter(project=project).first() or links.first()
-    if link is None or _answers_for(actor, link.user):
-        return link and link.user
-    user = link.user
+    if link is None:
+        return None
+    if _answers_for(actor, user := link.user):
+        return user
     is_the_owners = user.is_invitee_of(project.owner_id)
     others = _places_elsewhere(project, user).exclude(project__in=managed_projects(actor))
     if is_the_owners or others.exists():

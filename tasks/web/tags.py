@@ -120,7 +120,7 @@ def _links(pages: dict[str, str], project: Project, permitted: roles.Permitted) 
     }
 
 
-@register.simple_block_tag(takes_context=True)  # type: ignore[attr-defined,untyped-decorator]
+@register.simple_block_tag(takes_context=True)
 def link(
     context: template.RequestContext, content: str, route: str, project: Project, *more: object
 ) -> str:
