@@ -9,7 +9,7 @@ import pytest
 
 from annoplatform.kinds.samples import sample_of
 from tasks.imports import running
-from tasks.models import Token, Upload
+from tasks.models import Item, Token, Upload
 from tasks.pay import periodic
 from tasks.quality import appeals
 from tasks.review import collusion
@@ -46,7 +46,9 @@ class Requester:
         return reply
 
     def busy_item(self):
-        return self.project.answers.filter(purpose="work").latest("pk").item
+        return (
+            self.project.answers.filter(Item.is_current("item__"), purpose="work").latest("pk").item
+        )
 
     def change_settings(self):
         for change in (
@@ -102,6 +104,18 @@ class Requester:
         sampled = self.project.sample.latest("pk").item_id
         self.send("PUT", f"sample/{sampled}/", {"labels": ["yes"]})
         self.send("DELETE", f"sample/{sampled}/")
+
+    def change_items(self):
+        item, text = self.busy_item(), f"mended {next(_numbers)}"
+        successor = self.send("PATCH", f"items/{item.pk}/", {"data": {"text": text}}).json()
+        self.send("PATCH", f"items/{successor.get('id', item.pk)}/", {"gold": "yes"})
+        self.send("DELETE", f"items/{self.busy_item().pk}/")
+        self.send("POST", "items/", {"items": [{"id": item.name, "text": "x"}], "replace": True})
+        in_use = {"names": [f"i{n}" for n in range(0, 200, 2)]}
+        for gold in ("no", None):
+            self.send("POST", "items/gold/", in_use | {"gold": gold})
+        withdrawal = self.send("POST", "items/withdraw/", in_use).json()["id"]
+        self.send("POST", "items/restore/", {"change": withdrawal})
 
     def label_disputed_item(self):
         """This crowd has no colluders, so a made-up group asks about an item that is in use."""
@@ -208,6 +222,7 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
                 first.change_settings,
                 first.copy_and_archive,
                 erase,
+                first.change_items,
                 first.pay,
                 first.ask_for_analyses,
                 first.run_a_team,

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from annoplatform.errors import InputError
+from tasks.editing import many_items, one_item
 from tasks.errors import Conflict, NotAllowed
 from tasks.models import Answer, Batch, Project
 from tasks.pay import approving, batches, rejecting
@@ -47,7 +48,8 @@ class Platform(RuleBasedStateMachine):
     def keep(self, claim):
         if claim and claim.created:
             for item in self.project.items.filter(pk__in=[item.pk for item in claim.items]):
-                assert item.taken <= item.wanted, item
+                assert item.gold or item.taken <= item.wanted, item
+                assert not item.is_withdrawn, item
         self.claims += filter(None, [claim])
 
     @rule(number=ANY)
@@ -127,7 +129,39 @@ class Platform(RuleBasedStateMachine):
     def change_quota(self, labels):
         projects.update_project(self.project, actor=self.owner, labels_per_item=labels)
         self.highest_quota = max(self.highest_quota, labels)
-        assert set(self.project.items.values_list("wanted", flat=True)) == {labels}
+        assert set(self.project.items.to_label().values_list("wanted", flat=True)) <= {labels}
+
+    @rule(number=ANY, move=st.sampled_from(["edit", "delete", "gold", "clear gold", "bring back"]))
+    def change_item(self, number, move):
+        if not (items := list(self.project.items.order_by("pk"))):
+            return
+        item, by = items[number % len(items)], {"actor": self.owner}
+        with suppress(*REFUSALS):
+            if move == "edit":
+                one_item.edit(item, {"text": f"edit {number}"}, **by)
+            elif move == "delete":
+                one_item.delete(item, **by)
+            elif move == "bring back":
+                successor = one_item.successor_of(item)
+                one_item.bring_back(item, in_place_of=successor and successor.pk, **by)
+            else:
+                gold = item.project.task.classes[0] if move == "gold" else None
+                one_item.edit(item, {}, gold, **by)
+
+    @rule(
+        action=st.sampled_from([many_items.WITHDRAW, many_items.RESTORE, many_items.CLEAR_GOLD]),
+        names=st.sets(st.sampled_from([f"i{n}" for n in range(9)]), min_size=1, max_size=4),
+    )
+    def change_items(self, action, names):
+        chosen = many_items.affected(
+            self.project, action, self.project.items.filter(name__in=names)
+        )
+        many_items.begin(self.project, action, many_items.Listed.of(chosen), actor=self.owner)
+
+    @invariant()
+    def what_was_shown_never_changes(self):
+        shown = {item.pk: item.data for claim in self.claims for item in claim.items}
+        assert dict(self.project.items.filter(pk__in=shown).values_list("pk", "data")) == shown
 
     @rule(outcome=st.sampled_from([None, "paid", "cancelled"]))
     def pay(self, outcome):
