@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from annoplatform.celery import app
 from tasks import runs
+from tasks.classes import asking_again  # noqa: F401 (its step, and that of `changing`)
 from tasks.corpus import analyses
 from tasks.db import setbacks, turns
 from tasks.editing import many_items  # noqa: F401 (its steps)

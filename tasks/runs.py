@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -18,6 +19,7 @@ from tasks.admission import eligibility
 from tasks.db import leases, locks, turns
 from tasks.models import Project, Run, ScoreState
 from tasks.pay import approving
+from tasks.projects import class_history
 from tasks.quality import allocation, judging, warning
 from tasks.revising import corrections
 from tasks.scoring import evidence, storing, summary
@@ -132,6 +134,8 @@ def _run_if_due(speed: str, project_id: int) -> int:
                 _run(state, speed, held)
             except InputError as error:  # data that a model refuses is tried again once it changes
                 own.update(**_state_after_run(state, speed, 0, str(error)))
+            except class_history.Outdated:  # the run is still owed, in the new classes
+                own.update(**{PACES[speed].attempts: 0, PACES[speed].after: timezone.now()})
             return 1
     return 0
 
@@ -170,7 +174,7 @@ def _run(state: ScoreState, speed: str, held: leases.Held) -> None:
     workers = storing.worker_changes(project, scores) if refit else None
     if refit and result is not None:
         storing.store_items(project, found, result)
-        allocation.reallocate(project, found, result)
+        allocation.reallocate(copy(project), found, result)  # it refreshes what it is given
     elif refit:
         storing.drop_unscored(found, project.item_scores.values_list("pk", flat=True))
     verdicts = judging.prepare(project, result, _uncorrected_shares(project)) if refit else None
@@ -178,6 +182,7 @@ def _run(state: ScoreState, speed: str, held: leases.Held) -> None:
 
     with locks.transaction():
         held.confirm()
+        class_history.hold(project)
         if verdicts:
             judging.publish(project, verdicts)
         run = Run.objects.create(

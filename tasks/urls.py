@@ -10,7 +10,17 @@ from tasks.operation.api import MetricsView
 _FEATURES = [
     import_module(f"tasks.{name}.urls")
     for name in (
-        *("work", "accounts", "admission", "corpus", "dashboards", "editing", "exports", "imports"),
+        *(
+            "work",
+            "accounts",
+            "admission",
+            "classes",
+            "corpus",
+            "dashboards",
+            "editing",
+            "exports",
+            "imports",
+        ),
         *(
             "operation",
             "pay",

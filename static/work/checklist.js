@@ -12,6 +12,7 @@ export default function (ui) {
     short: true,
     keys: "The key shown on a box ticks it or clears it.",
     initial: () => [],
+    rename: (value, to) => value.map(to).filter(Boolean),
     show(item, value) {
       ui.stage.replaceChildren(ui.columns(item));
       boxes.forEach((box, i) => { box.checked = value.includes(choices[i]); });

@@ -14,6 +14,7 @@ export default function (ui) {
     instant: true,
     short: true,
     keys: "The key shown on an answer records it and moves on.",
+    rename: (value, to) => to(value),
     summary: (value) => value,
     show(item, value) {
       ui.stage.replaceChildren(ui.columns(item));

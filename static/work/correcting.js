@@ -72,7 +72,7 @@ async function sendNote() {
 
 async function sendAnswer() {
   if (!answerChanged()) return;
-  const body = { value, corrections: stored.corrections };
+  const body = { value, corrections: stored.corrections, class_version: page.class_version };
   const reply = await request(`${api}my-answers/${item.id}/`, body, "PUT");
   if (!reply.ok) return reply;
   Object.assign(stored, { value: body.value, corrections: reply.data.corrections });
@@ -96,6 +96,8 @@ function onKey(event) {
 }
 
 const widget = (await import(page.widget)).default(ui);
+// A type that was added since has no part in the stored answer.
+stored.value = value = widget.rename?.(value, (name) => name) ?? value;
 ui.stage.closest("main").classList.toggle("short", Boolean(widget.short));
 draw();
 $("pass").hidden = !widget.hasMore?.();

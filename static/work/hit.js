@@ -70,7 +70,6 @@ export const same = (a, b) => (a instanceof Object && b instanceof Object
 export const isAnswer = (draft) => draft?.value != null && !draft.partial && !draft.skipped;
 export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 const covers = (a, b) => Object.entries(b.version ?? {}).every(([by, n]) => n <= a.version?.[by]);
-const content = ({ value, partial, editing, skipped } = {}) => ({ value, partial, editing, skipped });
 
 // Deals with the device's copies of HITs that have ended. Call it before a HIT is started.
 export async function sendLeftovers(page, place, isIdle = () => true, widget = null) {
@@ -94,8 +93,8 @@ export async function sendLeftovers(page, place, isIdle = () => true, widget = n
 
 // Keeps nothing: for previews.
 export class Practice {
-  constructor({ items, purpose, reward }) {
-    Object.assign(this, { items, purpose, reward, drafts: {}, aside: {}, seconds: {}, begun: true });
+  constructor({ items, purpose, reward }, { class_version: classes }) {
+    Object.assign(this, { items, purpose, reward, classes, drafts: {}, aside: {}, seconds: {}, begun: true });
     for (const item of items) this.seconds[item.id] = 0;
   }
 
@@ -107,13 +106,18 @@ export class Practice {
     return Boolean(draft?.skipped || (isAnswer(draft) && !draft.editing));
   }
 
-  differs(item, draft) { return !same(content(this.draft(item)), content(draft)); }
+  // A draft that is put back stays in the classes that it was written in.
+  content({ item, value, partial, editing, skipped, class_version: own = 0 } = {}) {
+    return { value, partial, editing, skipped, class_version: value == null ? undefined : item ? own : this.classes };
+  }
+
+  differs(item, draft) { return !same(this.content(this.draft(item)), this.content(draft)); }
 
   put(item, draft) {
     const seconds = Math.min(Math.round(this.seconds[item.id] * 100) / 100, MOST_SECONDS);
     const version = { ...this.draft(item)?.version };
     version[WINDOW] = this.edits = (this.edits ?? 0) + 1;
-    this.drafts[item.id] = { ...content(draft), item: item.id, seconds, version, unsaved: true };
+    this.drafts[item.id] = { ...this.content(draft), item: item.id, seconds, version, unsaved: true };
   }
 
   // Charges the time since the last call to the items that were on screen, in equal shares.
@@ -133,7 +137,7 @@ export class Practice {
 // `initial` is the widget's.
 export class Hit extends Practice {
   constructor(assignment, page, { onChange, onEnd, initial }) {
-    super(assignment);
+    super(assignment, page);
     Object.assign(this, { id: assignment.id, limit: page.time_limit ?? Infinity, begun: false, changes: 0, initial });
     this.key = `${page.storage}:${this.id}`;
     this.url = `${page.api}assignments/${this.id}/`;

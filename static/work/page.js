@@ -3,6 +3,7 @@
 // A kind's module exports a function that takes `ui` and returns its widget:
 //   show(item, value)   draws an item; a `sheet` widget has showAll(items) instead
 //   initial(item)       the answer of an untouched item, if it has one
+//   rename(value, to)   an answer in older classes, where to(name) is today's name or null
 //   check(value)        what is still missing from an answer, in words
 //   doubt(value)        why to ask once before taking it, in words
 //   unseen()            the same, for a sheet that the worker cannot have seen whole
@@ -24,7 +25,7 @@ let hit, widget, index, undos, mode, seenAll, doubted, shownAt, lastTap, lastKey
 
 const current = () => hit.items[index];
 const onScreen = () => (mode !== "work" ? [] : widget.sheet ? hit.items : [current()]);
-const answerTo = (item) => hit.draft(item)?.value ?? widget.initial?.(item);
+const answerTo = (item) => renamed(hit.draft(item)) ?? widget.initial?.(item);
 const isSkipped = (item) => Boolean(hit.draft(item)?.skipped);
 const unfinished = () => hit.items.filter((item) => hit.draft(item)?.partial && !isSkipped(item));
 const clashes = () => hit.items.filter((item) => hit.aside[item.id]);
@@ -35,12 +36,19 @@ const atBottom = () => ui.stage.scrollHeight - ui.stage.scrollTop - ui.stage.cli
 const ifPaid = (text, otherwise = "") => (page.no_money ? text : otherwise);
 const notice = ({ level, text }) => el("p", { class: `notice ${level}`, dir: "auto" }, text);
 
+// A draft's value in today's classes, to be shown. The server renames what it stores.
+function renamed({ value, class_version: version = 0 } = {}) {
+  const moves = page.renames[version];
+  const to = (name) => (moves.find(([old]) => old === name) ?? [name, name])[1];
+  return value != null && moves && widget.rename ? widget.rename(value, to) : value;
+}
+
 // Text fields have an undo of their own for what is `typed`, which ours must not overrule.
 function put(item, draft, typed = widget.typed && !draft.skipped) {
   const before = hit.draft(item);
   if (hit.paid?.includes(item.id) && (draft.skipped || draft.value == null)) {
     if (draft.skipped) return say("This answer was kept when time ran out. You can change it, but not skip it.");
-    draft = { value: widget.initial?.(item) ?? before.value, editing: true };
+    draft = { value: widget.initial?.(item) ?? answerTo(item), editing: true };
   }
   if (hit.differs(item, draft)) {
     hit.watch(onScreen());
@@ -160,6 +168,7 @@ function drawStrip() {
 
 // Shows what another window, or the server, has changed.
 function catchUp(changed) {
+  if (changed.some((item) => hit.draft(item).class_version > hit.classes)) return leave();
   undos = undos.filter(([item]) => !changed.includes(item));
   if (mode === "clash" ? changed.length || !clashes().length : mode === "work" && clashes().length) show(index);
   else if (changed.length && mode === "summary") resume();
@@ -200,7 +209,7 @@ function show(position) {
 
 function start(assignment) {
   const hooks = { onChange: catchUp, onEnd: leave, initial: widget.initial };
-  hit = assignment.id ? new Hit(assignment, page, hooks) : new Practice(assignment);
+  hit = assignment.id ? new Hit(assignment, page, hooks) : new Practice(assignment, page);
   [undos, seenAll, index] = [[], false, 0];
   if (lastKey) lastKey.endedHit = true;
   // It was opened for the last HIT, which another tab has submitted.
@@ -286,7 +295,7 @@ function advance() {
 function showSummary() {
   setMode("summary");
   const row = (item, i) => {
-    const { skipped, value } = hit.draft(item);
+    const [{ skipped }, value] = [hit.draft(item), answerTo(item)];
     const answer = skipped ? "skipped" : widget.summary?.(value) ?? "answered";
     const text = page.columns.map((name) => item.data[name]).join(" · ").slice(0, 200);
     const cells = [el("span", { dir: "auto" }, `${i + 1}. ${text}`), el("b", {}, answer)];

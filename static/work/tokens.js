@@ -115,6 +115,8 @@ export default function (ui) {
   return {
     keys: "Arrows move from word to word, Space ticks one, and Shift with an arrow ticks a run.",
     initial: () => Object.fromEntries(types.map((type) => [type, []])),
+    rename: (given, to) => Object.fromEntries(types.map((type) =>
+      [type, Object.keys(given).filter((old) => to(old) === type).flatMap((old) => given[old])])),
     // Empty passes are answers only once the worker has gone through them.
     complete: (given) => given[types.at(-1)].length > 0,
     hasMore: () => pass < types.length - 1,

@@ -29,6 +29,8 @@ def training_feedback(worker: Worker, item: Item, labels: UnitLabels) -> tuple[b
 def credit(task: Kind, labels: UnitLabels, gold: UnitLabels) -> float:
     """The share of an item that is right. Among many boxes, those rightly left empty earn none."""
     pairs = [pair for pair in zip(labels, gold, strict=True) if pair[1] is not None]
+    if task.ticked:  # a box that was added during the test
+        pairs = [pair for pair in pairs if pair[0] is not None]
     if len(pairs) > 1 and task.positive is not None:
         pairs = [pair for pair in pairs if task.positive in pair]
     right = [label is not None and task.agrees(label, known or "") for label, known in pairs]

@@ -7,6 +7,7 @@ from annoplatform.analysis.identity_terms import parse_terms
 from tasks.corpus.results import all_texts
 from tasks.db.validation import between
 from tasks.models import Analysis, Project
+from tasks.projects import class_history
 
 MIN_COUNT = between(1, 10**9)
 LONGEST_TERMS = 20_000
@@ -46,9 +47,8 @@ def _written(project: Project, options: dict[str, Any]) -> Iterator[tuple[str, s
 
 def _labelled(project: Project, options: dict[str, Any]) -> Iterator[tuple[str, str, str, str]]:
     """Without a label column, the label is the project's own."""
-    for row, estimate in (
-        project.items.current().order_by("pk").values_list("data", "score__label").iterator()
-    ):
+    items = project.items.current().order_by("pk")
+    for row, estimate in class_history.values(project, items, "data", "score__label"):
         text, label, author, prompt = (
             row.get(options.get(role), "") for role in ("text", "label", "author", "prompt")
         )

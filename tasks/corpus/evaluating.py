@@ -14,6 +14,7 @@ from annoplatform.kinds.base import Kind, Row, UnitEstimate
 from tasks.corpus.results import scored_items, soft_corpus
 from tasks.db.validation import between
 from tasks.models import Analysis, Project
+from tasks.projects import class_history
 
 BETA = between(0.01, 100)
 LARGEST_FILE = 100_000_000
@@ -29,7 +30,7 @@ def evaluate_systems(analysis: Analysis) -> dict[str, Any]:
         _unit_name(name, unit): estimate
         for name, row, estimates in truth
         for unit, estimate in zip(task.units(row) if row else [""], estimates, strict=False)
-        if estimate
+        if estimate and estimate.label
     }
     if not units:
         raise InputError("The project has no such labels yet.", field="truth")
@@ -58,10 +59,10 @@ def _truth(project: Project, source: str) -> Iterator[Any]:
         for item in scored_items(project, with_rows=not project.task.takes_one_class):
             yield item.name, item.row, item.estimates
         return
-    known = project.items.gold().values_list("name", "data", "gold")
+    known = class_history.values(project, project.items.gold(), "name", "data", "gold")
     if source == "sample":
         sample = project.sample.current().filter(labels__isnull=False)
-        known = sample.values_list("item__name", "item__data", "labels")  # type: ignore[assignment]
+        known = class_history.values(project, sample, "item__name", "item__data", "labels")
     for name, row, labels in known:
         yield name, row, [label and UnitEstimate(label, 1.0) for label in labels or ()]
 

@@ -7,6 +7,7 @@ from annoplatform.analysis import Corpus
 from annoplatform.kinds.base import Kind, Row, UnitEstimate
 from annoplatform.kinds.exports import ScoredItem
 from tasks.models import Answer, Project
+from tasks.projects import class_history
 from tasks.projects.pseudonyms import exported_name
 
 
@@ -24,7 +25,9 @@ def scored_items(project: Project, *, with_rows: bool = True) -> Iterator[Scored
     """In upload order, with gold and rulings in place of the model's estimates."""
     items = project.items.current().filter(score__isnull=False).order_by("pk")
     columns = ("name", "score__units", "ruling__outcome", "gold", *(["data"] if with_rows else []))
-    for name, units, ruling, gold, *row in items.values_list(*columns).iterator(5_000):
+    for name, units, ruling, gold, *row in class_history.values(project, items, *columns):
+        if units is None:  # its class is being removed
+            continue
         estimates = [UnitEstimate(*unit) for unit in units]
         yield ScoredItem(name, row[0] if row else {}, estimates, ruling or "", gold is not None)
 

@@ -17,6 +17,7 @@ from annoplatform.engine import Fit, fit
 from annoplatform.engine.derived import coding_standard
 from annoplatform.texts import UNSPACED
 from tasks.models import Answer, InstructionVersion, Project
+from tasks.projects import class_history
 from tasks.scoring import evidence
 
 # Matching word by word takes quadratic time, so longer passages are shown as replaced whole.
@@ -82,7 +83,7 @@ def compare_two(project: Project, before: int, after: int) -> dict[str, Any]:
 
 def _given(project: Project, before: int, after: int) -> tuple[Given, list[str]]:
     """The labels under two versions, less those that were asked for because an item was hard."""
-    gold = dict(project.items.gold().values_list("pk", "gold"))
+    gold = dict(class_history.values(project, project.items.gold(), "pk", "gold"))
     most = max(project.least_labels, 2) if project.adaptive else None
     answers = project.answers.that_count(project).filter(~_TESTS, repeat=0).order_by("pk")
     columns = "item", "item__upload", "worker", "instructions_version", "routed", "labels"
@@ -90,7 +91,9 @@ def _given(project: Project, before: int, after: int) -> tuple[Given, list[str]]
     order: dict[int, int] = {}
     codes: dict[str, int] = {}
     cells = array("q")
-    for item, upload, worker, version, routed, labels in answers.values_list(*columns).iterator():
+    for item, upload, worker, version, routed, labels in class_history.values(
+        project, answers, *columns
+    ):
         earlier[item] += 1
         hard = item not in gold and (earlier[item] > most if most else routed)
         if hard or version not in (before, after):

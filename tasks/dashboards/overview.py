@@ -9,6 +9,7 @@ from django.utils import timezone
 from tasks.models import ItemScore, Project
 from tasks.pay import balances, commitments, study_pay
 from tasks.pay.money import to_micros
+from tasks.projects import class_rewriting
 from tasks.projects.progress import Progress
 
 _RECENT_HITS = 200
@@ -39,10 +40,10 @@ def pace(project: Project, counts: Progress) -> Pace | None:
 def least_certain(project: Project, limit: int = 8) -> list[tuple[ItemScore, str]]:
     """Each score with its best label in words."""
     scores = project.item_scores.current().filter(n_labels__gt=0, confidence__lt=1)
-    task = project.task
+    task, least = project.task, scores.select_related("item").order_by("confidence")[:limit]
     return [
         (score, task.describe(score.labels, score.item.data))
-        for score in scores.select_related("item").order_by("confidence")[:limit]
+        for score in class_rewriting.shown(project, least)
     ]
 
 

@@ -17,6 +17,7 @@ from annoplatform.engine.derived import Coefficient, cohen_kappa, probability_be
 from annoplatform.engine.derived.standard import pair_kappa
 from annoplatform.kinds.base import Kind, json_cell
 from tasks.models import Answer, Item, Run, Worker, WorkerScore
+from tasks.projects import class_history, class_rewriting
 
 _MOST_LABELS = 20_000
 _MOST_ANSWERS = 2_000
@@ -54,7 +55,8 @@ def drift(worker: Worker) -> list[dict[str, float]]:
     # Handles are random, so this is an even sample of the whole history.
     scored = _counting_answers(worker).filter(_SCORED)
     sample = scored.alias(lot=F("item__handle") % step).filter(lot=0).order_by("pk")
-    rows = sample.values_list("labels", "item__score__units")[: 2 * answers_read(worker)]
+    sample = sample[: 2 * answers_read(worker)]
+    rows = class_history.values(worker.project, sample, "labels", "item__score__units")
     task = worker.project.task
     marks = [
         [agrees for _, agrees in _agreement_by_unit(task, labels, units)] for labels, units in rows
@@ -74,7 +76,8 @@ def disagreements(worker: Worker) -> list[tuple[float, int]]:
     task, found = worker.project.task, []
     latest = Answer.objects.filter(worker=worker).order_by("-pk")[: answers_read(worker)]
     answers = Answer.objects.filter(_SCORED, pk__in=latest.values("pk")).that_count(worker.project)
-    for pk, labels, units in answers.values_list("pk", "labels", "item__score__units"):
+    rows = class_history.values(worker.project, answers, "pk", "labels", "item__score__units")
+    for pk, labels, units in rows:
         if against := [
             units[at][1] for at, agrees in _agreement_by_unit(task, labels, units) if not agrees
         ]:
@@ -85,7 +88,8 @@ def disagreements(worker: Worker) -> list[tuple[float, int]]:
 def described(worker: Worker, page: list[tuple[float, int]]) -> list[Disagreement]:
     """A page of `disagreements` in words."""
     scored = Answer.objects.filter(_SCORED).select_related("item__score")
-    answers = scored.in_bulk([pk for _, pk in page])
+    listed = scored.filter(pk__in=[pk for _, pk in page])
+    answers = {each.pk: each for each in class_rewriting.shown(worker.project, listed)}
     task = worker.project.task
     return [_in_words(task, answers[pk], confidence) for confidence, pk in page if pk in answers]
 
@@ -120,8 +124,8 @@ def _counting_answers(worker: Worker) -> QuerySet[Answer]:
 def _agreement_by_unit(
     task: Kind, labels: list[str | None], units: list[Any]
 ) -> Iterator[tuple[int, bool]]:
-    for at, (label, unit) in enumerate(zip(labels, units, strict=False)):
-        if label is not None:
+    for at, (label, unit) in enumerate(zip(labels, units or (), strict=False)):
+        if label is not None and unit[0]:
             yield at, task.agrees(label, unit[0])
 
 

@@ -172,6 +172,24 @@ def execute(sql: str, rows: Sequence[Sequence[Any]]) -> None:
         cursor.executemany(sql, rows)
 
 
+def update(model: type[Model], names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Each row is an id, then a value that is ready for the database for each of the columns."""
+    table, key, quote = model._meta.db_table, str(model._meta.pk.column), connection.ops.quote_name
+    if connection.vendor != "postgresql":
+        changes = ", ".join(f"{quote(name)} = %s" for name in names)
+        sql = f"UPDATE {table} SET {changes} WHERE {key} = %s"
+        execute(sql, [(*values, pk) for pk, *values in rows])
+        return
+    changes = ", ".join(f"{quote(name)} = c{at}" for at, name in enumerate(names, 1))
+    given = f"(SELECT {_from_json_arrays(model, [key, *names])}) AS given"
+    for start in range(0, len(rows), BATCH):
+        ids, *columns = zip(*rows[start : start + BATCH], strict=True)
+        # The list of ids keeps Postgres on its index, which the join alone would not.
+        sql = f"UPDATE {table} SET {changes} FROM {given} WHERE {key} = c0 AND {key} = ANY(%s)"
+        with connection.cursor() as cursor:
+            cursor.execute(sql, [*map(_to_json, [ids, *columns]), list(ids)])
+
+
 def delete(model: type[Model], ids: Sequence[int]) -> None:
     """Delete rows that nothing refers to, without Django's search for what does."""
     with connection.cursor() as cursor:

@@ -142,6 +142,9 @@ def _worker(condition: str, *values: int) -> Worker:
     )
     locked = _locked(Worker, found)
     locked.project = prepared.read(Project, found[0], after=Worker)
+    # The statement's view of the project dates from before its wait.
+    if locked.class_version > locked.project.class_version:
+        locked.project.refresh_from_db()
     return locked
 
 

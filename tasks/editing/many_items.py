@@ -15,6 +15,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from annoplatform.errors import InputError
 from annoplatform.formats.report import counted
+from tasks.classes import changing
 from tasks.db import audit_log, locks
 from tasks.db.bulk import plain_rows
 from tasks.editing import item_gold
@@ -76,6 +77,8 @@ def begin(
     project: Project, action: str, listed: Listed, *, actor: User, **options: Any
 ) -> BulkChange:
     """`gold` is an option of SET_GOLD."""
+    if action == SET_GOLD:
+        changing.refuse_before_switch(project)
     title, deed = _WORDS[action]
     what = counted(listed.size, "item")
     if listed.size:

@@ -10,7 +10,7 @@ from tasks.db import audit_log, locks
 from tasks.editing import item_gold
 from tasks.errors import Changed, Conflict
 from tasks.models import Item, Project, Upload, User
-from tasks.projects import changes, deletions, revising, withdrawing
+from tasks.projects import changes, class_history, class_rewriting, deletions, revising, withdrawing
 from tasks.projects.revising import Edit
 from tasks.projects.seen_items import seen
 
@@ -151,4 +151,6 @@ def bring_back(item: Item, *, actor: User, in_place_of: int | None) -> None:
 
 
 def _lock(item: Item) -> tuple[Project, Item]:
-    return locks.one(Project, item.project_id), locks.one(Item, item.pk)
+    project = class_history.hold(item.project)
+    class_rewriting.catch_up(project, [item.pk])
+    return project, locks.one(Item, item.pk)

@@ -13,8 +13,9 @@ from django.db.models.functions import Cast
 from annoplatform.formats.mturk_out import mturk_amount, mturk_columns, mturk_row, mturk_time
 from annoplatform.kinds.base import UnitLabels
 from annoplatform.kinds.exports import Sheet
-from tasks.exports.base import Choices, streamed
+from tasks.exports.base import Choices, streamed, with_labels
 from tasks.models import Answer, Item, Project, Worker
+from tasks.projects.not_asked import NotAsked
 from tasks.projects.pseudonyms import exported_name
 from tasks.setup import written_texts
 
@@ -26,6 +27,7 @@ _COLUMNS = [
 
 def labels(project: Project, choices: Choices) -> Sheet:
     task, person, keep = project.task, _people(project, choices), _verified_only(project)
+    unasked = NotAsked(project)
     plain_cell = lru_cache(1_000)(lambda text: task.answer_cell(json.loads(text), {}))
     needs_data = task.reads_row or bool(task.answer_columns)
     fields = ["pk", "item__name", "worker", Cast("labels", TextField()), "seconds", "created_at"]
@@ -33,8 +35,8 @@ def labels(project: Project, choices: Choices) -> Sheet:
     fields += ["item__data", "value"] if needs_data else []
 
     def rows() -> Iterator[list[Any]]:
-        answers = streamed(project.answers.committed(), *fields)
-        for pk, item, worker, text, seconds, moment, rejected, state, *rest in answers:
+        answers = with_labels(project, project.answers.committed(), *fields, "class_version")
+        for pk, item, worker, text, seconds, moment, rejected, state, *rest, version in answers:
             name, source, stopped, excluded = person(worker)
             if needs_data:
                 *rest, data, value = rest
@@ -45,9 +47,11 @@ def labels(project: Project, choices: Choices) -> Sheet:
             if label or task.answer_columns:
                 status = "rejected" if rejected else None
                 rest += [excluded, state == Item.State.WITHDRAWN]
+                rest += ["|".join(unasked.of_answer(version))] if unasked else []
                 yield [item, name, label, seconds, moment, source, stopped, status, *rest]
 
-    return Sheet([*_COLUMNS, *task.answer_columns, "excluded", "withdrawn"], rows())
+    marks = ["excluded", "withdrawn", *(["not_asked"] if unasked else ())]
+    return Sheet([*_COLUMNS, *task.answer_columns, *marks], rows())
 
 
 def mturk(project: Project, choices: Choices) -> Sheet:
@@ -71,8 +75,8 @@ def mturk(project: Project, choices: Choices) -> Sheet:
         fields = ["pk", "item__name", "item__data", "worker", "value", "labels", "seconds"]
         fields += ["created_at", "purpose", "origin", "upload__created_at"]
         fields += ["rejected", "assignment__reward", "assignment__slots", "assignment__pay_state"]
-        for pk, item, data, worker, value, given, seconds, moment, purpose, *rest in streamed(
-            answers, *fields
+        for pk, item, data, worker, value, given, seconds, moment, purpose, *rest in with_labels(
+            project, answers, *fields
         ):
             name, _, stopped, _ = person(worker)
             facts = shared | {"HITId": item, "WorkerId": name}

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from tasks.models import Project
-from tasks.projects import progress
+from tasks.projects import class_history, progress
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,11 @@ class Choices:
 def streamed(rows: QuerySet[Any, Any], *fields: Any) -> Iterator[Any]:
     """One query, and so one consistent view of the project, read a little at a time."""
     return rows.order_by("pk").values_list(*fields).iterator(2_000)
+
+
+def with_labels(project: Project, rows: QuerySet[Any, Any], *fields: Any) -> Iterator[Any]:
+    """The same for items or their answers, all in the project's classes of this moment."""
+    return class_history.values(project, rows.order_by("pk"), *fields)
 
 
 def run_number(project: Project) -> int | None:

@@ -15,9 +15,10 @@ from annoplatform.kinds import UnitEstimate
 from annoplatform.kinds.base import Kind, Row, certain
 from annoplatform.kinds.exports import Sheet
 from tasks.corpus.results import scored_items
-from tasks.exports.base import Choices, run_number, streamed
+from tasks.exports.base import Choices, run_number, with_labels
 from tasks.models import Item, ItemScore, PosteriorDraws, Project, Worker
 from tasks.projects import progress
+from tasks.projects.not_asked import NotAsked
 from tasks.projects.pseudonyms import exported_name
 from tasks.review.certificate import marks
 from tasks.scoring.freshness import published_summary
@@ -41,18 +42,23 @@ def items(project: Project, choices: Choices) -> Sheet:
     fields += [f"score__{name}" for name in ("label", "confidence", "n_labels", "details")]
     finished = ExpressionWrapper(Item.is_finished(), BooleanField())
 
-    certificate = project.certificates.in_force().first()
+    certificate, unasked = project.certificates.in_force().first(), NotAsked(project)
 
     def records() -> Iterator[ItemRecord]:
         mark = marks.marker(certificate)
         current = project.items.committed().current()
-        found = streamed(current, *fields, "score__units" if spread else "pk", finished)
-        for *row, units, is_finished in found:
+        detail = "score__units" if spread or unasked else "pk"
+        newest = unasked.newest_answer() if unasked else "revision"
+        found = with_labels(project, current, *fields, detail, newest, finished)
+        for *row, units, version, is_finished in found:
             pk, name, data, gold, ruling, unresolved, label, confidence, n, details = row
             *_, probabilities, sd = units[0] if spread and units else _NO_ESTIMATE
             unresolved = unresolved and gold is None and ruling is None
             marked = mark(pk, label)[: len(certified)]
-            flags = gold is not None, ruling, ruling == "ambiguous", unresolved, *marked, run
+            flags = [gold is not None, ruling, ruling == "ambiguous", unresolved, *marked, run]
+            if unasked:
+                labels = [unit[0] for unit in units] if units else gold
+                flags.append("|".join(unasked.of_item(labels, version, bool(gold or ruling))))
             own = [*map(data.get, project.columns), is_finished]
             yield ItemRecord(name, label, confidence, n, sd, probabilities, details, flags, own)
 
@@ -64,7 +70,15 @@ def items(project: Project, choices: Choices) -> Sheet:
         classes=[name[2:] for name in spread if name != "sd"],
         has_sd="sd" in spread,
         details=_by_model(project).values_list("details", flat=True).first() or (),
-        extra=["is_gold", "ruling", "ambiguous", "unresolved", *certified, "run"],
+        extra=[
+            "is_gold",
+            "ruling",
+            "ambiguous",
+            "unresolved",
+            *certified,
+            "run",
+            *["not_asked"] * bool(unasked),
+        ],
         data=project.columns,
     )
     return Sheet([*header, _finished_column(header)], rows)
@@ -81,7 +95,14 @@ def _finished_column(header: list[str]) -> str:
 def units(project: Project, choices: Choices) -> Sheet:
     run, task, spread = run_number(project), project.task, _spread_columns(project)
     rows = (
-        [item.name, *named, unit.label, unit.confidence, *_spread(unit, spread), run]
+        [
+            item.name,
+            *named,
+            unit.label,
+            unit.confidence if unit.label else None,
+            *_spread(unit, spread),
+            run,
+        ]
         for item in scored_items(project)
         for named, unit in zip(unit_cells(task, item.row), item.estimates, strict=False)
     )
@@ -131,7 +152,7 @@ def inputs(project: Project, choices: Choices) -> Sheet:
 
     def rows() -> Iterator[list[Any]]:
         current = project.items.committed().current()
-        for name, data, gold in streamed(current, "name", "data", "gold"):
+        for name, data, gold in with_labels(project, current, "name", "data", "gold"):
             yield [
                 name,
                 *map(data.get, names),
@@ -174,7 +195,8 @@ def _spread_columns(project: Project) -> list[str]:
     first = _by_model(project).values_list("units", flat=True).first()
     run = progress.current_run(project)
     classes = project.task.classes or (run.classes if run else ())
-    has_classes, has_sd = (first[0][2], first[0][3] is not None) if first else (True, False)
+    asked = [unit for unit in first or () if unit[0]]
+    has_classes, has_sd = (asked[0][2], asked[0][3] is not None) if asked else (True, False)
     return [*(["sd"] if has_sd else ()), *(f"p_{name}" for name in classes if has_classes)]
 
 

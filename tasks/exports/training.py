@@ -77,14 +77,15 @@ def _rows(
     task, rng = project.task, np.random.default_rng(seed)
     items = (item for item in scored_items(project) if item.name in places)
     for batch in batched(items, _BATCH):
-        units = [unit for item in batch for unit in item.estimates]
+        units = [unit for item in batch for unit in item.estimates if unit.label]
         soft = iter(_soft_cells(task, units, draws, int(rng.integers(2**32))))
         for item in batch:
             tail = [item.gold, item.ruling, *places[item.name]]
             tail += [item.row.get(column, "") for column in project.columns]
             names = [()] if task.takes_one_class else unit_cells(task, item.row)
             for named, unit in zip(names, item.estimates, strict=False):
-                yield [item.name, *named, unit.label, unit.confidence, *next(soft), *tail]
+                if unit.label:  # or it was not asked
+                    yield [item.name, *named, unit.label, unit.confidence, *next(soft), *tail]
 
 
 def _soft_cells(task: Kind, units: list[UnitEstimate], draws: int, seed: int) -> list[list[Any]]:

@@ -14,7 +14,8 @@ from tasks.errors import Conflict
 from tasks.imports import checking, corrected_items, item_values, storing
 from tasks.imports.plan import Plan
 from tasks.models import Item, Project, Upload, User
-from tasks.projects import changes, quota_changes
+from tasks.models.items import ItemQuerySet
+from tasks.projects import changes, class_rewriting, quota_changes
 from tasks.scoring.evidence import model_of
 
 MOST = 5_000  # items in one call; other writers wait for its transaction
@@ -39,6 +40,9 @@ def add(
     try:
         check = checking.Check(upload, Table(content, ReadOptions(skip_bad_rows=skip_bad_rows)))
         _check_settled(project, check)
+        if project.old_classes_up_to:  # their gold is compared, and may be written
+            named = _named(project.items.current(), check.table)
+            class_rewriting.catch_up(project, named.values_list("pk", flat=True))
         plan = check.run()
     except BadRows as error:
         causes = "\n".join(f"items[{row - 1}]: {cause}" for row, cause in error.problems[:5])
@@ -57,15 +61,21 @@ def _check_settled(project: Project, check: checking.Check) -> None:
     unsettled = (Upload.Status.STORING, Upload.Status.FINISHING, Upload.Status.TAKING_BACK)
     if not (busy := list(project.uploads.filter(status__in=unsettled))):
         return
-    theirs, table = project.items.current().filter(upload__in=busy), check.table
-    if column := table.id_column:
-        at = table.columns.index(column)
-        theirs = theirs.filter(name__in=[cells[at].strip() for _, cells in table.cells()])
+    theirs = project.items.current().filter(upload__in=busy)
+    if check.table.id_column:
+        theirs = _named(theirs, check.table)
     if name := theirs.values_list("name", flat=True).first():
         raise Conflict(
             f"The item {quoted(name)} is in a file that is being imported or taken back. "
             "Send it again once that is over."
         )
+
+
+def _named(items: ItemQuerySet, table: Table) -> ItemQuerySet:
+    if not table.id_column:
+        return items.none()
+    at = table.columns.index(table.id_column)
+    return items.filter(name__in=[cells[at].strip() for _, cells in table.cells()])
 
 
 def _store(upload: Upload, plan: Plan) -> None:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annoplatform.errors import InputError
 from annoplatform.formats import BadRows
+from tasks.classes import changing
 from tasks.db import heartbeat, leases, turns
 from tasks.imports import checking, chunks, storing, zip_items
 from tasks.models import Upload
@@ -89,6 +90,8 @@ def run(upload: Upload) -> bool:
         # What a killed import has staged, or what is on its way out, is not the project's own.
         begun = Upload.objects.filter(status__in=(*BEGUN, Upload.Status.TAKING_BACK))
         if upload.project_id and begun.filter(project=upload.project_id).exclude(pk=upload.pk):
+            return False
+        if changing.holds_up(upload):
             return False
         if upload.is_under_way:
             _attempt(upload, held)

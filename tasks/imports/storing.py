@@ -57,11 +57,14 @@ class Writer:
             bulk.analyse(Item, Worker)
         if len(self.plan.answers.new):
             batches = self._answer_batches(self._item_ids(last_id))
+            shared["class_version"] = self.project.class_version
             bulk.insert(Answer, batches, self._held, purpose=Answer.Purpose.UPLOADED, **shared)
 
     @locks.transaction()
     def commit(self) -> None:
         self._held.confirm()
+        if self.project.old_classes_up_to:  # its rows would be taken for some in the old classes
+            raise SettingsChanged
         self.upload.status = Upload.Status.FINISHING
         commit(self.upload, self.plan, locks.one(Project, self.project.pk))
         self._count_answers()
@@ -188,7 +191,7 @@ def commit(upload: Upload, plan: Plan, project: Project) -> None:
     upload.settings_before = {} if project.columns else settings
     if not project.columns and plan.columns:
         project.display, project.config = plan.project.display, plan.project.config
-    if project.config != plan.project.config:
+    if project.config != plan.project.config or project.class_version != plan.project.class_version:
         raise SettingsChanged
     if new := [name for name in plan.columns if name not in project.columns]:
         project.columns = [*project.columns, *new]

@@ -64,6 +64,11 @@ class Certificate(models.Model):
         """As it was frozen, so that what counts as right cannot be eased in sight of the result."""
         return KINDS[self.project.kind](self.frame.get("config", self.project.config))
 
+    @property
+    def left_at(self) -> int | None:
+        """The version of the classes in which it stays, since a change of them has outdated it."""
+        return self.frame.get("left_at")
+
 
 class FrozenLabels(models.Model):
     """Some thousands of a certificate's items. Parts and rows are in the order of the items."""

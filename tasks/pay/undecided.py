@@ -9,6 +9,7 @@ from django.db.models import Count, Min, QuerySet
 from tasks.models import Assignment, Project, Rejection
 from tasks.models.work import AssignmentQuerySet
 from tasks.pay import balances
+from tasks.projects import class_rewriting
 
 MOST_AT_ONCE = 10_000  # HITs, give or take one worker's, as a confirmation lists each
 
@@ -69,7 +70,8 @@ def open_appeals(project: Project) -> QuerySet[Rejection]:
 def answers_of(hit: Assignment) -> list[dict[str, Any]]:
     """Each answer in words, beside the gold or the consensus."""
     task, rows = hit.project.task, []
-    for answer in hit.answers.select_related("item__score").order_by("item"):
+    answers = hit.answers.select_related("item__score").order_by("item")
+    for answer in class_rewriting.shown(hit.project, answers):
         item = answer.item
         known = item.final_labels
         given = task.describe(answer.labels, item.data) if answer.labels else str(answer.value)

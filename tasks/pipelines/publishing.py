@@ -12,7 +12,7 @@ from django.db.models import F
 
 from tasks.db import bulk, locks, prepared
 from tasks.models import Item, ItemScore, Project, Result, ResultBatch, ScoreState, Upload, Webhook
-from tasks.projects import events
+from tasks.projects import class_rewriting, events
 
 BATCH = 1_000
 Reported = Item.Reported
@@ -69,6 +69,7 @@ def publish(project_id: int, *, announce: bool = True) -> bool:
         present = project.items.committed().current()
         namesakes = present.filter(name__in=found.names).values_list("pk", flat=True)
         item_ids = locks.ids(Item.objects.filter(pk__in=found.item_ids.union(namesakes)))
+        class_rewriting.catch_up(project, item_ids)
         # A score that is first written after this is left for the next batch.
         score_ids = locks.ids(ItemScore.objects.filter(pk__in=item_ids))
         if found.names:

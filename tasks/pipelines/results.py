@@ -9,6 +9,7 @@ from typing import Any
 from annoplatform.errors import InputError
 from tasks.models import Project
 from tasks.pipelines import publishing
+from tasks.projects import class_history
 
 LARGEST_PAGE = 10_000
 _CURSOR = re.compile(r"((\d{1,18})-(\d{1,18})-([0-9a-f]+))-([0-9a-f]{8})", re.ASCII)
@@ -34,7 +35,17 @@ def read(project: Project, after: str = "", limit: int = LARGEST_PAGE) -> Page:
     rows = list(ahead.values_list("position", "name", *fields)[: limit + 1])
     more, rows = behind or len(rows) > limit, rows[:limit]
     results = [dict(zip(("item", *fields), row[1:], strict=True)) for row in rows]
+    if project.old_classes_up_to:
+        _in_todays_classes(project, results)
     return Page(results, _cursor(project, rows[-1][0] if rows else position), more)
+
+
+def _in_todays_classes(project: Project, results: list[dict[str, Any]]) -> None:
+    """A change of classes is under way, and some of these were reported before it."""
+    items = project.items.current().filter(name__in=[each["item"] for each in results])
+    today = dict(class_history.values(project, items, "name", "score__label"))
+    for each in results:
+        each["label"] = today.get(each["item"])
 
 
 def pages_from(project: Project, page: Page) -> Iterator[Page]:

@@ -3,6 +3,8 @@
 from tasks.db import audit_log, locks, validation
 from tasks.models import InstructionVersion, Project, User
 
+LONGEST = validation.longest(Project, "instructions")
+
 
 def record_version(project: Project, *, actor: User) -> None:
     """Keep the locked project's present wording. A version that no worker was given is reused."""

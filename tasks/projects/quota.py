@@ -21,8 +21,8 @@ _WINDOW = 200  # items that a claim chooses among
 
 # A lookup for each item. Postgres would turn NOT EXISTS into a join with all of the worker's work.
 UNSEEN = " AND ".join(
-    f"(SELECT 1 FROM {table} WHERE worker_id = %(worker)s AND item_id = i.id LIMIT 1) IS NULL"
-    for table in ("tasks_answer", "tasks_declined")
+    f"(SELECT 1 FROM {rows} worker_id = %(worker)s AND item_id = i.id LIMIT 1) IS NULL"
+    for rows in ('tasks_answer WHERE "repeat" = 0 AND', "tasks_declined WHERE")
 )
 _HEAD_START_OVER = "(urgent_since IS NULL OR urgent_since <= %(urgent_by)s)"
 # These repeat the partial indexes' conditions word for word, or SQLite would not use them.
@@ -144,7 +144,7 @@ def set_in_quota(answers: QuerySet[Answer], in_quota: bool) -> None:
 
     Doing it twice changes nothing.
     """
-    changing = answers.filter(purpose=Answer.Purpose.WORK, in_quota=not in_quota)
+    changing = answers.filter(purpose=Answer.Purpose.WORK, repeat=0, in_quota=not in_quota)
     step = 1 if in_quota else -1
     for batch in batched(changing.order_by("item_id").values_list("pk", "item_id"), bulk.BATCH):
         items = locks.items(item for _, item in batch)

@@ -20,6 +20,7 @@ from tasks.db.validation import between
 from tasks.models import Project, Worker
 from tasks.pay import short_hits, study_pay
 from tasks.pay.money import MICROS, to_micros
+from tasks.projects import class_history
 from tasks.projects.progress import current_run
 
 MOST_CLASSES = 100
@@ -96,11 +97,13 @@ def measured_groups(project: Project, seconds: float = USUAL_SECONDS) -> list[Gr
 def _beats_chance(project: Project, workers: list[int]) -> bool:
     """On some items at random. Gold takes part as one more worker."""
     compared = project.item_scores.current().filter(Q(n_labels__gt=1) | Q(item__gold__isnull=False))
-    known = dict(compared.order_by("item__handle").values_list("item", "item__gold")[:_MOST_ITEMS])
+    some = compared.order_by("item__handle")[:_MOST_ITEMS]
+    known = dict(class_history.values(project, some, "item", "item__gold"))
     answers = project.answers.that_count(project).filter(item__in=known, worker__in=workers)
-    rows = answers.filter(repeat=0).order_by("item").values_list("item", "worker", "labels")
+    answers = answers.filter(repeat=0).order_by("item")
+    rows = class_history.values(project, answers, "item", "worker", "labels")
     from_gold = [(item, 0, labels) for item, labels in known.items() if labels]
-    given = heapq.merge(sorted(from_gold), rows.iterator(), key=itemgetter(0))
+    given = heapq.merge(sorted(from_gold), rows, key=itemgetter(0))
     labels = (
         ((item, unit), worker, label)
         for item, worker, each in given
@@ -121,8 +124,8 @@ def _correlation_on_gold(project: Project, workers: list[int]) -> float:
         worker__in=workers, item__in=project.items.gold()
     )
     given, wrong = Counter[tuple[int, int]](), Counter[tuple[int, int]]()
-    rows = answers.order_by("item").values_list("item", "labels", "item__gold")
-    for item, labels, known in rows[:_MOST_GOLD_ANSWERS]:
+    rows = answers.order_by("item")[:_MOST_GOLD_ANSWERS]
+    for item, labels, known in class_history.values(project, rows, "item", "labels", "item__gold"):
         for unit, (label, right) in enumerate(zip(labels, known or (), strict=False)):
             if label is not None and right is not None:
                 given[item, unit] += 1

@@ -13,7 +13,7 @@ from annoplatform.errors import InputError
 from annoplatform.kinds.unit_labels import clean_unit_labels
 from tasks.db import audit_log, locks
 from tasks.models import Item, Project, Ruling, Run, SampledItem, User, Worker
-from tasks.projects import changes, withdrawing
+from tasks.projects import changes, class_rewriting, withdrawing
 from tasks.scoring.evidence import item_of
 
 
@@ -57,7 +57,7 @@ def _case(project: Project, group: dict[str, Any]) -> Case:
         list(members),
         max(needed, 0),
         items if needed > 0 else [],
-        list(gold.select_related("sampled").order_by("pk")),
+        class_rewriting.shown(project, gold.select_related("sampled").order_by("pk")),
         stuck=group["status"] == "open" and not listed,
     )
 
@@ -71,6 +71,7 @@ def label(
     item: Item, labels: Sequence[str], run: Run | None, *, actor: User, replace: bool = True
 ) -> Item:
     """Make an item gold that the run asks about, or `replace` such gold. It keeps its quota."""
+    class_rewriting.lock_items(item.project, [item.pk])
     project, item = item.project, locks.one(Item, item.pk)
     withdrawing.refuse_withdrawn(item)
     labels = clean_unit_labels(project.task, item.data, labels)
@@ -92,6 +93,7 @@ def label(
 @locks.transaction()
 def undo(item: Item, before: list[str | None] | None, given: list[str], *, actor: User) -> None:
     """Put back the gold that the item had `before`, unless something has replaced the `given`."""
+    class_rewriting.lock_items(item.project, [item.pk])
     project, item = item.project, locks.one(Item, item.pk)
     if item.gold == given:
         _set_gold(item, before)

@@ -10,7 +10,7 @@ from annoplatform.errors import InputError
 from annoplatform.kinds.unit_labels import clean_unit_labels
 from tasks.db import audit_log, locks
 from tasks.models import Item, Project, Ruling, SampledItem, User
-from tasks.projects import changes, withdrawing
+from tasks.projects import changes, class_rewriting, withdrawing
 from tasks.review.certificate import issuing
 
 LARGEST = 2_000
@@ -44,6 +44,7 @@ def label(sampled: SampledItem, labels: Sequence[str] | None, *, actor: User | N
 
     It keeps its quota: with fewer labels than other items it would not stand for them.
     """
+    class_rewriting.lock_items(sampled.project, [sampled.item_id])
     if labels is not None:
         labels = clean_unit_labels(sampled.project.task, sampled.item.data, labels)
     sampled.labels, sampled.labelled_at = labels, timezone.now()

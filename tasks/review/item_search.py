@@ -7,6 +7,7 @@ from django.db.models import F
 from tasks.db.searching import cells_containing, containing
 from tasks.models import Item, Note, ProblemReport, Project, Revision, Ruling, SampledItem
 from tasks.models.items import ItemQuerySet
+from tasks.projects import class_history
 
 STATUSES = {
     "gold": "Gold",
@@ -55,9 +56,10 @@ def find_items(project: Project, wanted: ItemFilter) -> ItemQuerySet:
         items = items.filter(
             containing(text, "name") | cells_containing(text, "data", project.columns)
         )
-    if wanted.label:
-        match = "exact" if project.task.takes_one_class else "icontains"
-        items = items.filter(**{f"score__label__{match}": wanted.label})
+    if wanted.label and project.task.takes_one_class:
+        items = items.filter(class_history.has_label(project, wanted.label))
+    elif wanted.label:
+        items = items.filter(score__label__icontains=wanted.label)
     bounds = {
         "score__confidence__gte": wanted.confidence_from,
         "score__confidence__lte": wanted.confidence_to,

@@ -4,16 +4,18 @@ Ruled items are the hardest in the corpus, so they would make every worker look 
 """
 
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import Any
 
 from django.utils import timezone
 
 from annoplatform.errors import InputError
 from annoplatform.kinds.base import UnitEstimate
+from annoplatform.kinds.listed import NOT_ASKED
 from annoplatform.kinds.unit_labels import clean_unit_labels
 from tasks.db import audit_log, locks, validation
 from tasks.models import Item, ItemScore, Project, Ruling, User
-from tasks.projects import changes, deletions, withdrawing
+from tasks.projects import changes, class_history, class_rewriting, deletions, withdrawing
 from tasks.review import examples
 
 
@@ -63,8 +65,13 @@ def undo(item: Item, *, actor: User) -> None:
     """Put back the item's gold, quota, score and reports. Undoing twice is harmless."""
     project, item = _lock(item)
     if Ruling.objects.filter(item=item).exists():
-        examples.exchange(project, _take_back(project, item), "", actor=actor)
-        audit_log.record(actor, "undid ruling", item.name, project=project)
+        take_back(project, item, actor=actor)
+
+
+def take_back(project: Project, item: Item, *, actor: User) -> None:
+    """The same for a ruled item that is locked, as its project is. It may be withdrawn."""
+    examples.exchange(project, _take_back(project, item), "", actor=actor)
+    audit_log.record(actor, "undid ruling", item.name, project=project)
 
 
 def dismiss_reports(item: Item, *, actor: User) -> None:
@@ -81,7 +88,9 @@ def rewrite_scores(project: Project) -> None:
 
 def _lock(item: Item) -> tuple[Project, Item]:
     """The project too, since an example edits its instructions."""
-    project, item = locks.one(Project, item.project_id), locks.one(Item, item.pk)
+    project = class_history.hold(item.project)
+    class_rewriting.catch_up(project, [item.pk])
+    item = locks.one(Item, item.pk)
     withdrawing.refuse_withdrawn(item)
     return project, item
 
@@ -112,10 +121,12 @@ def _set(item: Item, **fields: Any) -> None:
     changes.items_changed([item.pk])
 
 
-def _write_score(project: Project, item: Item, labels: Sequence[str]) -> None:
+def _write_score(project: Project, item: Item, labels: Sequence[str | None]) -> None:
     task = project.task
     units: list[Any] = [
         [label, 1.0, [float(name == label) for name in task.classes or ()], None]
+        if label
+        else list(astuple(NOT_ASKED))
         for label in labels
     ]
     consensus = task.consensus(item.data, [UnitEstimate(*unit) for unit in units])

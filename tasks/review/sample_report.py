@@ -54,6 +54,7 @@ def sample_report(project: Project) -> SampleReport:
         (item.pk, known, estimate)
         for item, found in estimates.items()
         for known, estimate in zip(gold[item], found, strict=True)
+        if known and estimate.label  # a box may be newer than either
     ]
     # A number or a text need only come close; a class must be the very one.
     close_will_do = task.classes is None
@@ -100,8 +101,8 @@ def _earlier_ruling(row: SampledItem) -> list[UnitEstimate]:
 
 
 def _prevalence(project: Project, gold: dict[Item, list[str]]) -> dict[str, Estimate]:
-    labels = [label for known in gold.values() for label in known]
-    items = [item.pk for item, known in gold.items() for _ in known]
+    labels = [label for known in gold.values() for label in known if label]
+    items = [item.pk for item, known in gold.items() for label in known if label]
     task = project.task
     classes = [task.positive] if task.positive else task.classes or ()
     return {

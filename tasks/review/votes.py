@@ -47,6 +47,7 @@ def unit_votes(project: Project, item: Item, estimates: Sequence[UnitEstimate]) 
             _overruled(project, tally, estimate),
         )
         for (group, name), estimate, tally in zip(titles, estimates, _tallies(given), strict=False)
+        if estimate.label
     ]
 
 

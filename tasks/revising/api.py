@@ -8,6 +8,7 @@ from rest_framework import serializers
 from tasks.admission import joining
 from tasks.db.validation import longest
 from tasks.models import Note, Project, Revision, Worker
+from tasks.projects import class_rewriting
 from tasks.revising import corrections, listing, notes
 from tasks.web.rest.access import OwnerView, WorkerView
 from tasks.web.rest.endpoints import endpoint
@@ -45,6 +46,9 @@ class CorrectionSerializer(serializers.Serializer[Any]):
     value = serializers.JSONField(help_text="As in a submit.")
     corrections = serializers.IntegerField(
         required=False, help_text="As you last read it. If there have been more since, 409."
+    )
+    class_version = serializers.IntegerField(
+        required=False, min_value=0, help_text="Of the classes that `value` is written in."
     )
 
 
@@ -96,7 +100,13 @@ class OwnAnswerView(OwnWorkView):
         """Correct your answer. The earlier ones are kept, and a correction earns nothing."""
         worker = self.worker(project_id)
         listing.one(worker, handle)  # "not found" comes before any fault in the body
-        corrections.correct(worker, handle, self.body["value"], seen=self.body.get("corrections"))
+        corrections.correct(
+            worker,
+            handle,
+            self.body["value"],
+            seen=self.body.get("corrections"),
+            class_version=self.body.get("class_version"),
+        )
         return listing.one(worker, handle)
 
 
@@ -131,4 +141,11 @@ class RevisionListView(OwnerView):
     def get(self) -> Any:
         """List every version of the corrected answers. Number 0 is the answer as first given."""
         found = self.project.revisions.select_related("answer").order_by("pk")
-        return found.filter(answer__item=self.query["item"]) if self.query else found
+        found = found.filter(answer__item=self.query["item"]) if self.query else found
+        return self.page(found, RevisionSerializer, partial(_in_todays_classes, self.project))
+
+
+def _in_todays_classes(project: Project, revisions: list[Revision]) -> list[Revision]:
+    class_rewriting.catch_up(project, [each.answer.item_id for each in revisions])
+    again = project.revisions.filter(pk__in=[each.pk for each in revisions])
+    return list(again.select_related("answer").order_by("pk"))

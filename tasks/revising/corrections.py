@@ -9,8 +9,8 @@ from typing import Any
 from tasks.db import locks
 from tasks.errors import Conflict, NotAllowed
 from tasks.models import Answer, Item, Project, Revision, Worker
-from tasks.projects import changes
-from tasks.work import finishing, own_answers
+from tasks.projects import changes, class_rewriting
+from tasks.work import old_classes, own_answers
 
 MOST = 100  # corrections of one answer
 
@@ -33,13 +33,23 @@ def obstacle(worker: Worker, answer: Answer) -> NotAllowed | Conflict | None:
 
 
 @locks.transaction()
-def correct(worker: Worker, handle: int, value: Any, *, seen: int | None = None) -> Answer:
+def correct(
+    worker: Worker,
+    handle: int,
+    value: Any,
+    *,
+    seen: int | None = None,
+    class_version: int | None = None,
+) -> Answer:
     """Sending the latest value again changes nothing.
 
     `seen` is how many corrections the sender knew of, so that a stale window undoes none.
     """
     worker, answer = _lock(worker, handle)
-    given = finishing.read_answer(worker, answer.item, value, None)
+    project, row = worker.project, answer.item.data
+    if class_version is None:
+        class_version = old_classes.likely_version(project, value, row, project.class_version)
+    given = old_classes.read(project, value, row, class_version)
     last = answer.revisions.order_by("number").last()
     version, number = last or answer, last.number if last else Revision.FIRST
     if (given.value, given.labels) == (version.value, version.labels):
@@ -61,6 +71,7 @@ def correct(worker: Worker, handle: int, value: Any, *, seen: int | None = None)
         instructions_version=worker.project.instructions_version,
     )
     if not _is_check(answer.item):
+        answer.class_version = given.class_version
         _count(worker, answer, revision)
     return answer
 
@@ -88,7 +99,7 @@ def _lock(worker: Worker, handle: int) -> tuple[Worker, Answer]:
         raise refusal
     found = own_answers.of(worker).get(item__handle=handle)
     locks.items([found.item_id])
-    worker.project.refresh_from_db()  # its classes may have changed while this waited
+    class_rewriting.catch_up(worker.project, [found.item_id])
     return worker, own_answers.of(worker).get(pk=found.pk)
 
 
@@ -116,7 +127,7 @@ def _count(worker: Worker, answer: Answer, latest: Revision) -> None:
     worker.save(update_fields=["n_labels"])
     answer.value, answer.labels = latest.value, latest.labels
     answer.instructions_version = latest.instructions_version
-    answer.save(update_fields=["value", "labels", "instructions_version"])
+    answer.save(update_fields=["value", "labels", "instructions_version", "class_version"])
     answer.revisions.filter(counts=False).update(counts=True)
     changes.items_changed([answer.item_id])
 

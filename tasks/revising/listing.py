@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from tasks.db.searching import cells_containing, containing
 from tasks.models import Answer, Item, Project, Worker
+from tasks.projects import class_rewriting
 from tasks.revising import corrections
 from tasks.work import own_answers
 from tasks.work.assignments import shown_item
@@ -43,6 +44,8 @@ def find(worker: Worker, search: str = "", label: str = "") -> Sequence[int]:
     if refusal := own_answers.refusal(worker):
         raise refusal
     answers = own_answers.of(worker)
+    if label or search:
+        class_rewriting.catch_up(worker.project, answers.values_list("item", flat=True))
     if label:
         answers = answers.filter(latest_labels=[label])
     if not search:
@@ -63,7 +66,9 @@ def find(worker: Worker, search: str = "", label: str = "") -> Sequence[int]:
 
 def laid_out(worker: Worker, ids: Sequence[int]) -> list[OwnAnswer]:
     found = worker.answers.select_related("item", "assignment").prefetch_related("revisions")
-    answers = found.in_bulk(ids)
+    answers = {
+        each.pk: each for each in class_rewriting.shown(worker.project, found.filter(pk__in=ids))
+    }
     items = [answer.item_id for answer in answers.values()]
     notes = dict(worker.notes.filter(item__in=items).values_list("item", "text"))
     return [

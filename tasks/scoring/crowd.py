@@ -8,6 +8,7 @@ from django.db.models import Q
 from annoplatform.engine import Parameters, rescore
 from annoplatform.errors import InputError
 from annoplatform.kinds.base import UnitEstimate
+from annoplatform.kinds.listed import NOT_ASKED
 from tasks.models import Project, ScoreState
 from tasks.scoring import evidence
 
@@ -28,10 +29,14 @@ def crowd_estimates(
         return {}
     units = scored.items.tolist()
     labelled = set(evidence.item_of(scored.items[found.labels.per_item > 0]).tolist())
-    estimates = defaultdict(list)
+    estimates: dict[int, list[UnitEstimate]] = defaultdict(list)
     for at, unit in enumerate(units):
         if (item := evidence.item_of(unit)) in labelled:
+            estimates[item] += [NOT_ASKED] * (unit - evidence.unit_id(item, len(estimates[item])))
             estimates[item].append(
                 UnitEstimate(str(scored.label[at]), float(scored.confidence[at]))
             )
+    for item, row in found.rows.items():
+        if item in estimates:
+            estimates[item] += [NOT_ASKED] * (len(project.task.units(row)) - len(estimates[item]))
     return dict(estimates)

@@ -24,6 +24,7 @@ from annoplatform.engine.arrays import Ints
 from annoplatform.kinds.base import Kind, Row
 from tasks.db.bulk import plain_rows
 from tasks.models import Answer, Item, Project, Revision, Worker
+from tasks.projects import class_history
 
 UNIT_BITS = 20  # a unit's id is its item's id, shifted, plus its place in the item
 ALL = Q()
@@ -49,6 +50,14 @@ def item_of(unit_ids: Any) -> Any:
 
 def unit_id(item_id: int, position: int = 0) -> int:
     return (item_id << UNIT_BITS) + position
+
+
+def in_place(places: list[int], found: list[Any], size: int, missing: Any) -> list[Any]:
+    """An item's `size` units, of which only those at these places were scored."""
+    if len(found) == size:
+        return found
+    by_place = dict(zip(places, found, strict=True))
+    return [by_place.get(at, missing) for at in range(size)]
 
 
 def model_of(project: Project) -> str | None:
@@ -88,7 +97,7 @@ def load(
 
     gold = {
         unit_id(item, position): label
-        for item, known in items.gold().values_list("pk", "gold")
+        for item, known in class_history.values(project, items.gold(), "pk", "gold")
         for position, label in enumerate(known or ())
         if label is not None
     }
@@ -102,6 +111,8 @@ def load(
         all_units = [
             unit_id(pk, at) for pk, row in rows.items() for at in range(len(task.units(row)))
         ]
+        if (listed := class_history.listed_task(project)) and listed.lists_units:
+            all_units = _asked(all_units, [units, np.fromiter(gold, np.int64)])
     labels = Labels.from_arrays(
         units,
         workers,
@@ -111,8 +122,15 @@ def load(
         repeats="all",
         all_items=np.array(all_units, np.int64) if all_units else None,
     )
-    item_data = _unit_columns(task, rows) if reads_data else {}
+    item_data = _unit_columns(task, rows, all_units) if reads_data else {}
     return Evidence(model, labels, n_stored, gold, item_data, revisions, rows)
+
+
+def _asked(all_units: list[int], known: list[Ints]) -> list[int]:
+    """A box that is newer than all that is known of its item is left out. A guess is no answer."""
+    units, known_units = np.array(all_units, np.int64), np.unique(np.concatenate(known))
+    untouched = ~np.isin(item_of(units), item_of(known_units))
+    return units[untouched | np.isin(units, known_units)].tolist()
 
 
 def _read_labels(
@@ -122,11 +140,15 @@ def _read_labels(
     counts = ExpressionWrapper(Answer.counts_in(project), BooleanField())
     first = Revision.objects.filter(answer=OuterRef("pk"), number=Revision.FIRST).values("labels")
     labels: Any = Coalesce(Subquery(first), "labels") if uncorrected else "labels"
-    query = answers.values_list("item_id", "worker_id", counts, Cast(labels, TextField()))
+    version, mover = class_history.stored_version(project, Answer), class_history.movers(project)
+    query = answers.values_list("item_id", "worker_id", counts, Cast(labels, TextField()), version)
     # Many answers are alike, so each distinct one is parsed once.
     givers: dict[str, list[int]] = defaultdict(list)
     unused: dict[str, int] = defaultdict(int)
-    for item, worker, counting, text in plain_rows(query):
+    today = (project.class_version, None)
+    for item, worker, counting, text, stored_in in plain_rows(query):
+        if stored_in not in today:
+            text = mover(stored_in).as_text("labels", text)
         if counting:
             givers[text] += (item, worker)
         else:
@@ -150,17 +172,19 @@ def _read_labels(
     return units, workers, np.array(list(codes), object)[coded], len(units) + n_unused
 
 
-def _unit_columns(task: Kind, rows: dict[int, Row]) -> dict[str, list[Any]]:
+def _unit_columns(task: Kind, rows: dict[int, Row], units: list[int]) -> dict[str, list[Any]]:
     """The kind's columns for each unit, or for a kind with none the item's own, in id order."""
     per_unit: list[dict[str, Any]] = []
+    scored = set(units)
     for item, row in sorted(rows.items()):
         columns = task.unit_columns(row)
         if "sequence" in columns:
             columns["sequence"] = [f"{item}:{name}" for name in columns["sequence"]]
-        units = [
+        own = [
             dict(zip(columns, each, strict=True)) for each in zip(*columns.values(), strict=True)
         ]
-        per_unit += units or [dict(row)] * len(task.units(row))
+        own = own or [dict(row)] * len(task.units(row))
+        per_unit += (unit for at, unit in enumerate(own) if unit_id(item, at) in scored)
     names = dict.fromkeys(name for unit in per_unit for name in unit)
     return {name: [unit.get(name, "") for unit in per_unit] for name in names}
 

@@ -6,7 +6,7 @@ from annoplatform.engine import Parameters, rescore
 from annoplatform.errors import InputError
 from tasks.db import locks, setbacks
 from tasks.models import Item, Project, ScoreState, Setback
-from tasks.projects import changes
+from tasks.projects import changes, class_history
 from tasks.scoring import evidence, storing
 
 _BATCH = 2_000  # items a project at a time, so that a busy one does not hold up the others
@@ -33,7 +33,7 @@ def _update(project_id: int) -> int:
         try:
             for project in Project.objects.filter(pk=project_id):
                 _rescore(project, ids)
-        except InputError as error:
+        except (InputError, class_history.Outdated) as error:
             logger.debug("Project %s waits for a refit: %s", project_id, error)
     return len(ids)
 

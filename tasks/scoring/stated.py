@@ -20,11 +20,12 @@ def stated_summary(run: Run | None) -> dict[str, Any]:
     fixed = {item: given for item, given in labels.items() if given is not None}
     seen = {item: basis["items"].get(str(item)) for item in fixed}
     if None in seen.values():
+        order = _places(run)
         for item, replaced, n_labels in rulings.values_list(
             "item", "replaced", "item__score__n_labels"
         ):
             if item in fixed and seen[item] is None:
-                seen[item] = _displaced(replaced, labelled=bool(n_labels))
+                seen[item] = _displaced(replaced, order, labelled=bool(n_labels))
     if gold := summary.get("gold"):  # A ruled item is gold no more.
         suspects = [row for row in gold["suspect"] if row["item_id"] not in labels]
         settled = len(gold["suspect"]) - len(suspects)
@@ -36,13 +37,23 @@ def stated_summary(run: Run | None) -> dict[str, Any]:
     }
 
 
-def _displaced(replaced: dict[str, Any], *, labelled: bool) -> tuple[list[float], list[float]]:
+def _places(run: Run) -> list[int] | None:
+    """Where each of the run's classes is in a score, if they have been reordered since."""
+    today = list(run.project.task.classes or ())
+    reordered = today != run.classes and sorted(today) == sorted(run.classes)
+    return [today.index(name) for name in run.classes] if reordered else None
+
+
+def _displaced(
+    replaced: dict[str, Any], order: list[int] | None, *, labelled: bool
+) -> tuple[list[float], list[float]]:
     """For a ruling that is newer than the run, the score that it replaced is the run's own."""
     if not replaced.get("score") or not (labelled or replaced.get("gold")):
         return [], []
-    units = [UnitEstimate(*unit) for unit in replaced["score"]["units"]]
+    units = [UnitEstimate(*unit) for unit in replaced["score"]["units"] if unit[0]]
     doubts = [unit.confidence for unit in units if labelled and unit.confidence < 1]
-    return doubts, [sum(each) for each in zip(*(u.probabilities for u in units), strict=False)]
+    shares = [sum(each) for each in zip(*(u.probabilities for u in units), strict=False)]
+    return doubts, [shares[at] for at in order] if order and len(order) == len(shares) else shares
 
 
 def _rough_basis(summary: dict[str, Any]) -> dict[str, Any]:

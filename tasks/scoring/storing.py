@@ -4,7 +4,7 @@ import io
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,12 @@ from annoplatform.engine import Fit, ItemEstimates
 from annoplatform.engine.arrays import Ints
 from annoplatform.formats.draws import write_fit_draws
 from annoplatform.kinds.base import UnitEstimate
+from annoplatform.kinds.listed import NOT_ASKED
 from tasks.db import bulk, locks, prepared
 from tasks.models import ItemScore, PosteriorDraws, Project, Run, WorkerScore
-from tasks.projects import deletions
+from tasks.projects import class_history, class_rewriting, deletions
 from tasks.scoring import differences
-from tasks.scoring.evidence import Evidence, item_of
+from tasks.scoring.evidence import Evidence, in_place, item_of, unit_id
 
 _BATCH = 1_000
 _LARGE = 50_000  # units
@@ -36,6 +37,7 @@ _COLUMNS = [
     "revision",
     "fingerprint",
 ]
+_NOT_ASKED = astuple(NOT_ASKED)
 _WORKER_FIELDS = [field.name for field in WorkerScore._meta.fields if not field.is_relation]
 
 
@@ -43,6 +45,7 @@ def store_items(project: Project, evidence: Evidence, estimates: ItemEstimates) 
     """Write the scores that have changed, in short transactions that hold nobody up.
 
     A score is never replaced by one from older labels, nor a refit's by a live update's.
+    It raises `Outdated` if the project's classes have changed since the evidence was read.
     """
     refit = isinstance(estimates, Fit)
     stored = dict(project.item_scores.values_list("item_id", "fingerprint")) if refit else {}
@@ -55,6 +58,8 @@ def store_items(project: Project, evidence: Evidence, estimates: ItemEstimates) 
     rows = _changed_rows(project, evidence, estimates, stored)
     for batch in batched(rows, _BATCH):
         with locks.transaction():  # the rows come in id order, as locks must be taken
+            if class_history.listed_task(project):
+                class_rewriting.catch_up(class_history.hold(project), [row[0] for row in batch])
             bulk.execute(sql, batch)
     drop_unscored(evidence, stored)
 
@@ -89,9 +94,11 @@ def _changed_rows(
 ) -> Iterator[tuple[Any, ...]]:
     assert evidence.labels is not None
     task, counts = project.task, evidence.labels.per_item
+    in_passes = (listed := class_history.listed_task(project)) and listed.lists_units
     details = estimates.item_details if isinstance(estimates, Fit) else {}
     items, starts = np.unique(item_of(estimates.items.astype(np.int64)), return_index=True)
-    fingerprints = np.add.reduceat(_fingerprints(estimates, counts, details), starts)
+    hashes = _fingerprints(estimates, counts, details, listed=listed is not None)
+    fingerprints = np.add.reduceat(hashes, starts)
     ends = [*starts[1:].tolist(), len(counts)]
     sds = [None] * len(counts) if estimates.sd is None else estimates.sd.tolist()
     for item, start, end, fingerprint in zip(
@@ -109,6 +116,9 @@ def _changed_rows(
                 strict=True,
             )
         )
+        if in_passes:
+            places = (estimates.items[start:end] - unit_id(item)).tolist()
+            units = in_place(places, units, len(task.units(evidence.rows[item])), _NOT_ASKED)
         label = task.consensus(evidence.rows.get(item, {}), [UnitEstimate(*unit) for unit in units])
         extra = {
             name: json_value(column[start]) for name, column in details.items() if len(units) == 1
@@ -121,14 +131,18 @@ def _changed_rows(
         yield item, project.pk, *scores, json.dumps(units), json.dumps(extra), revision, fingerprint
 
 
-def _fingerprints(estimates: ItemEstimates, counts: Ints, details: Mapping[str, Any]) -> Ints:
+def _fingerprints(
+    estimates: ItemEstimates, counts: Ints, details: Mapping[str, Any], *, listed: bool
+) -> Ints:
     """A number for each unit that changes when its estimate visibly does."""
     step = _COARSE if len(counts) > _LARGE else _FINE
     numbers = [estimates.posterior, estimates.confidence[:, None], counts[:, None]]
     rounded = np.rint(np.hstack(numbers) / step).astype(np.int64)
     # Sums wrap around, which suits a hash. The weights differ by unit, so changes do not cancel.
     weights = np.random.default_rng(0).integers(1, 2**62, rounded.shape[1])
-    hashes = rounded @ weights + zlib.crc32(repr((estimates.classes, list(details))).encode())
+    # Not the classes' names: renaming them rewrites the scores itself.
+    classes = len(estimates.classes) if listed else estimates.classes
+    hashes = rounded @ weights + zlib.crc32(repr((classes, list(details))).encode())
     if not estimates.posterior.shape[1] or estimates.sd is not None:
         hashes += [zlib.crc32(str(label).encode()) for label in estimates.label]
     return hashes * (2 * estimates.items.astype(np.int64) + 1)

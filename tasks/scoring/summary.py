@@ -34,7 +34,9 @@ def summarise(project: Project, evidence: Evidence, result: Fit) -> dict[str, An
 
 def _repeated_labels(project: Project) -> int:
     """The fit cannot count them, as it was never given them."""
-    repeats = project.answers.committed().filter(repeat__gt=0, worker__excluded=False)
+    repeats = project.answers.committed().filter(
+        repeat__gt=0, stands_in=False, worker__excluded=False
+    )
     given = repeats.filter(Item.is_current("item__")).values_list("labels", flat=True).iterator()
     return sum(len(labels) - labels.count(None) for labels in given)
 
@@ -66,7 +68,8 @@ def _ruled_units(project: Project, result: Fit) -> dict[int, tuple[list[str], In
     }
     ids = [unit_id(item, at) for item, labels in fixed.items() for at in range(len(labels))]
     ends = np.cumsum([len(each) for each in fixed.values()], dtype=np.int64)
-    places = np.split(locate(result.items, ids), ends)
+    ruled_on = np.array([label is not None for labels in fixed.values() for label in labels], bool)
+    places = np.split(np.where(ruled_on, locate(result.items, ids), -1), ends)
     return {item: (fixed[item], units) for item, units in zip(fixed, places, strict=False)}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from tasks.accounts import members
 from tasks.accounts.visibility import acts_as_owner
 from tasks.admission import qualifications
+from tasks.classes import changing
 from tasks.db import audit_log, bulk, locks
 from tasks.db.validation import longest
 from tasks.models import BulkChange, Item, MediaFile, Member, Project, User
@@ -36,6 +37,7 @@ def copyable(project: Project) -> ItemQuerySet:
 def copy(project: Project, *, actor: User, name: str = "", items: bool = False) -> Project:
     """A new draft of the same owner. Gold comes with the items; answers and workers never do."""
     project = locks.one(Project, project.pk)
+    changing.refuse_before_switch(project)
     total = copyable(project).count() + project.media.count() if items else 0
     columns = project.columns if total else []
     made = projects.create_project(

@@ -7,6 +7,7 @@ from django.db.models import Q
 from annoplatform.errors import InputError
 from annoplatform.kinds import KINDS
 from tasks.admission import eligibility, qualifications, shared_qualifications
+from tasks.classes import changing
 from tasks.db import audit_log, locks, validation
 from tasks.models import Project, ScoreState, User
 from tasks.pay import budget, prolific_visits, study_terms
@@ -49,6 +50,10 @@ def update_project(project: Project, *, actor: User, **fields: Any) -> Project:
         settings.check_gold(project)
     if "config" in changed:
         _check_units_unchanged(before, project)
+        if changing.take_from_settings(before, project, actor=actor):
+            changed.remove("config")
+        if not changed:
+            return project
     if "currency" in changed and project.assignments.exists():
         raise InputError("The currency is fixed once work has begun.", field="currency")
     if budget_moves := budget.SETTINGS & set(changed):
@@ -105,7 +110,9 @@ def check_columns(project: Project, columns: list[str]) -> None:
 
 def _check_units_unchanged(before: Project, after: Project) -> None:
     """Stored labels and gold are lists in unit order, so new settings must leave them valid."""
-    old, new = before.task, after.task
+    old, new = before.task, changing.apart_from_list(before, after)
+    if old.config == new.config:
+        return
     labelled = Q(gold__isnull=False) | Q(answers__isnull=False) | Q(ruling__isnull=False)
     for item in after.items.iterator():
         try:

@@ -1,6 +1,7 @@
 """A project's tabs: each section's pages, by title and route name."""
 
 from tasks.models import Project
+from tasks.projects.class_history import listed_task
 
 PROJECT = {
     "Overview": {"Overview": "project", "Model": "model"},
@@ -41,6 +42,7 @@ PROJECT = {
         "Media": "project-media",
         "Privacy": "project-privacy",
         "Task": "task-settings",
+        "Classes": "classes",
         "Labels and reward": "work-settings",
         "Quality": "quality",
         "Planner": "planner",
@@ -56,6 +58,8 @@ def title_in(project: Project, title: str) -> str:
 
 
 def has_page(project: Project, route: str) -> bool:
+    if route == "classes":
+        return listed_task(project) is not None
     if route in PROJECT["Pay"].values():
         return not project.unpaid
     return route != "project-texts" or project.task.verified

@@ -39,6 +39,12 @@ class EntrySerializer(serializers.Serializer[Any]):
         help_text="How often each window has edited the item, by a name of the window's choice. "
         "With it, an entry never replaces a draft that has edits which it lacks.",
     )
+    class_version = serializers.IntegerField(
+        required=False,
+        min_value=0,
+        max_value=2**31 - 1,
+        help_text="Of the classes that `value` is written in. By default, those at the claim.",
+    )
     problem = serializers.CharField(
         read_only=True, required=False, help_text="Why a draft with a version is no answer."
     )

@@ -9,8 +9,10 @@ from tasks.models import Assignment, Project, Worker
 from tasks.pay import balances, wages
 from tasks.pay.money import in_words, written
 from tasks.pay.terms import pay_terms, rejection_notices
+from tasks.projects import class_rewriting
 from tasks.work import assignments, finishing, notices
 from tasks.work.availability import work_left
+from tasks.work.drafts import Entry
 
 
 def unearned(project: Project) -> dict[str, Any]:
@@ -45,15 +47,16 @@ def offer(worker: Worker) -> dict[str, Any]:
     }
 
 
-def feedback(worker: Worker, values: Mapping[int, Any]) -> list[dict[str, Any]]:
+def feedback(worker: Worker, entries: Mapping[int, Entry]) -> list[dict[str, Any]]:
     """Mark answers to the training HIT that the worker holds. No other HIT is ever marked."""
     held, task = assignments.held_by(worker), worker.project.task
     if held is None or held.purpose != Assignment.Purpose.TRAINING:
         raise NotAllowed("Answers are shown only in practice.")
-    marks = []
+    marks, held.project = [], worker.project
+    class_rewriting.catch_up(worker.project, [slot["item"] for slot in held.slots])
     for handle, item in finishing.items_by_handle(held).items():
-        if handle in values and item.gold:
-            labels = finishing.read_answer(worker, item, values[handle], None).labels
+        if handle in entries and item.gold:
+            labels = finishing.read_answer(held, item, entries[handle]).labels
             right, why = onboarding.training_feedback(worker, item, labels)
             answer = task.describe(item.gold, item.data)
             text = f"{'Right' if right else 'Not quite'}. The answer is: {answer}"

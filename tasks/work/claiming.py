@@ -72,6 +72,7 @@ def offer(worker: Worker, *, ahead: bool, wait: bool = False) -> Claim | None:
         reward=hit.reward,
         bonus_offered=bonus,
         instructions_version=project.instructions_version,
+        class_version=project.class_version,
         created_at=now,
         started_at=None if ahead else now,
         expires_at=min(deadline, now + UNTOUCHED_LAPSE) if ahead else deadline,

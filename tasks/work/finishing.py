@@ -14,8 +14,8 @@ from tasks.admission import onboarding
 from tasks.db import locks, prepared
 from tasks.models import Answer, Assignment, Declined, Item, Worker
 from tasks.pay import earning
-from tasks.projects import changes, quota
-from tasks.work import drafts
+from tasks.projects import changes, class_history, class_rewriting, quota
+from tasks.work import drafts, old_classes
 from tasks.work.drafts import Entry
 
 
@@ -27,6 +27,7 @@ class Given:
     value: Any
     labels: UnitLabels
     seconds: float | None
+    class_version: int  # in which it was given; `value` and `labels` are in today's
 
 
 def items_by_handle(assignment: Assignment) -> dict[int, Item]:
@@ -34,19 +35,30 @@ def items_by_handle(assignment: Assignment) -> dict[int, Item]:
     return {slot["handle"]: items[slot["item"]] for slot in assignment.slots}
 
 
-def read_answer(worker: Worker, item: Item, value: Any, seconds: float | None) -> Given:
-    task = worker.project.task
-    value = task.clean_answer(value, item.data)
-    return Given(item, value, task.labels(value, item.data), seconds)
+def read_answer(assignment: Assignment, item: Item, entry: Entry) -> Given:
+    version = class_version(assignment, item, entry)
+    value, labels, version = old_classes.read(
+        assignment.project, entry["value"], item.data, version
+    )
+    return Given(item, value, labels, entry.get("seconds"), version)
+
+
+def class_version(assignment: Assignment, item: Item, entry: Entry) -> int:
+    """Of the classes in which the entry is written."""
+    project = assignment.project
+    if "class_version" in entry or not project.class_version:
+        return entry.get("class_version", 0)
+    return old_classes.likely_version(project, entry["value"], item.data, assignment.class_version)
 
 
 def read_drafts(worker: Worker, assignment: Assignment, entries: Iterable[Entry]) -> list[Given]:
     """Those of the entries that are whole answers."""
+    assignment.project = worker.project
     items, given = items_by_handle(assignment), []
     for entry in filter(drafts.is_answer, entries):
         with suppress(InputError):
             item = items[entry["item"]]
-            given.append(read_answer(worker, item, entry["value"], entry.get("seconds")))
+            given.append(read_answer(assignment, item, entry))
     return given
 
 
@@ -56,6 +68,7 @@ def unstored(worker: Worker, assignment: Assignment, entries: Sequence[Entry]) -
     Any version of a corrected answer will do: which of them counts would tell gold apart.
     """
     given = read_drafts(worker, assignment, entries)
+    class_rewriting.catch_up(worker.project, [slot["item"] for slot in assignment.slots])
     answers = worker.answers.filter(item__in=[each.item for each in given])
     stored = list(answers.values_list("item", Coalesce("revisions__value", "value")))
     same = sum((each.item.pk, each.value) in stored for each in given)
@@ -72,6 +85,7 @@ def finish(
     held: set[int] | None = None,
 ) -> None:
     """Both must be locked. After a time-out answers are surplus, but on items `held` anew."""
+    class_rewriting.catch_up(worker.project, [slot["item"] for slot in assignment.slots])
     was_open = assignment.status == Assignment.Status.OPEN
     if held is None:
         held = {slot["item"] for slot in assignment.slots if slot["held"] and was_open}
@@ -106,12 +120,21 @@ def _settle_work(
     revised = _revise(worker, assignment, [each for each in given if each.item.pk not in new])
     answered = {answer.item_id for answer in answers if answer.in_quota}
     quota.settle(answered=answered, released=held - answered, other=(new | revised) - held)
+    if worker.project.class_version:
+        _relieve_stand_ins(worker, new)
     if revised & held:
         changes.items_changed(revised & held)
     if declined:
         rows = [Declined(worker=worker, item_id=item) for item in declined]
         Declined.objects.bulk_create(rows, ignore_conflicts=True)
     return len(answers)
+
+
+def _relieve_stand_ins(worker: Worker, item_ids: Collection[int]) -> None:
+    """Others' old ticks are still true, but a choice among too few classes is not."""
+    task = class_history.listed_task(worker.project)
+    whose = worker.answers if task and task.lists_units else Answer.objects
+    whose.filter(item__in=item_ids, stands_in=True).update(stands_in=False)
 
 
 def _revise(worker: Worker, assignment: Assignment, given: Sequence[Given]) -> set[int]:
@@ -122,15 +145,16 @@ def _revise(worker: Worker, assignment: Assignment, given: Sequence[Given]) -> s
     if not given:
         return set()
     latest, changed = {each.item.pk: each for each in given}, set()
-    earlier = worker.answers.filter(item__in=latest, assignment__lte=assignment.pk)
+    earlier = worker.answers.filter(item__in=latest, repeat=0, assignment__lte=assignment.pk)
     untouched = earlier.filter(rejected=False, texts=None, revisions=None)
     for answer in untouched.exclude(purpose=Answer.Purpose.TEST):
         new = latest[answer.item_id]
-        if new.value != answer.value:
+        if (new.value, new.labels) != (answer.value, answer.labels):
             worker.n_labels += answer.labels.count(None) - new.labels.count(None)
             answer.value, answer.labels = new.value, new.labels
             answer.seconds = new.seconds or answer.seconds
-            answer.save(update_fields=["value", "labels", "seconds"])
+            answer.class_version = new.class_version
+            answer.save(update_fields=["value", "labels", "seconds", "class_version"])
             changed.add(answer.item_id)
     if changed:
         prepared.save(worker, "n_labels")
@@ -171,6 +195,7 @@ def _store(
             in_quota=each.item.pk in held and worker.status != Worker.Status.STOPPED,
             routed=each.item.pk in routed,
             seconds=each.seconds,
+            class_version=each.class_version,
             instructions_version=assignment.instructions_version,
         )
         for each in given

@@ -11,6 +11,7 @@ from tasks.db import locks
 from tasks.models import Assignment, User, Worker
 from tasks.pay import budget
 from tasks.pay.money import to_micros
+from tasks.projects import class_rewriting
 from tasks.work import drafts, finishing, submitting
 from tasks.work.drafts import Entry
 
@@ -33,6 +34,7 @@ def hand_in(user: User, assignment_id: int, entries: Sequence[Entry]) -> Outcome
     worker, assignment = submitting.lock(user, assignment_id)
     offered = list(drafts.by_handle(assignment, entries).values())
     before = assignment.n_answered
+    class_rewriting.catch_up(worker.project, [slot["item"] for slot in assignment.slots])
     if assignment.status == Status.OPEN:
         if assignment.expires_at > timezone.now():
             return Outcome(assignment.status, 0, 0, 0)

@@ -36,7 +36,7 @@ def of(worker: Worker) -> QuerySet[Any]:
         f"latest_{name}": Coalesce(Subquery(last.values(name)[:1]), name, output_field=JSONField())
         for name in ("value", "labels")
     }
-    given = worker.answers.filter(Item.is_current("item__"), assignment__isnull=False)
+    given = worker.answers.filter(Item.is_current("item__"), assignment__isnull=False, repeat=0)
     work = given.exclude(purpose=Answer.Purpose.TEST)
     return work.annotate(**latest).order_by("-assignment", "item__handle")
 

@@ -32,7 +32,7 @@ def needs_test(worker: Worker) -> bool:
 
 def unseen(worker: Worker) -> ItemQuerySet:
     return worker.project.items.filter(
-        ~Exists(worker.answers.filter(item=OuterRef("pk"))),
+        ~Exists(worker.answers.filter(item=OuterRef("pk"), repeat=0)),
         ~Exists(worker.declined.filter(item=OuterRef("pk"))),
     )
 

@@ -53,7 +53,7 @@ def _end_repeat(worker: Worker) -> None:
     held = locks.worker(worker.pk).assignments.open().first()
     if held is None or held.drafts or held.purpose != Assignment.Purpose.WORK:
         return
-    if worker.answers.filter(item__in=[slot["item"] for slot in held.slots]).exists():
+    if worker.answers.filter(item__in=[slot["item"] for slot in held.slots], repeat=0).exists():
         locks.rows(worker.assignments.filter(pk=held.pk)).update(expires_at=timezone.now())
 
 
@@ -81,9 +81,7 @@ def _accept(worker: Worker, assignment: Assignment, entries: Sequence[Entry]) ->
             raise InputError(f"Item {handle} has no answer. Answer it or skip it.", field="answers")
         else:
             try:
-                given.append(
-                    finishing.read_answer(worker, item, entry["value"], entry.get("seconds"))
-                )
+                given.append(finishing.read_answer(assignment, item, entry))
             except InputError as error:
                 raise InputError(f"Item {handle}: {error}", field="answers") from error
     finishing.finish(worker, assignment, Assignment.Status.SUBMITTED, given, skipped)
@@ -123,16 +121,18 @@ def save_drafts(user: User, assignment_id: int, entries: Sequence[Entry]) -> Ass
     claiming.begin(assignment)
     items = finishing.items_by_handle(assignment)
     for handle, entry in drafts.by_handle(assignment, entries).items():
-        drafts.store(assignment, _checked(worker, items[handle], entry))
+        drafts.store(assignment, _checked(assignment, items[handle], entry))
     prepared.save(assignment, "drafts")
     return assignment
 
 
-def _checked(worker: Worker, item: Item, entry: Entry) -> Entry:
+def _checked(assignment: Assignment, item: Item, entry: Entry) -> Entry:
     """Mark what the kind would refuse, so that no window goes on calling it saved."""
+    if assignment.project.class_version and entry.get("value") is not None:
+        entry = {**entry, "class_version": finishing.class_version(assignment, item, entry)}
     if "version" in entry and drafts.is_answer(entry):
         try:
-            finishing.read_answer(worker, item, entry["value"], None)
+            finishing.read_answer(assignment, item, entry)
         except InputError as error:
             return {**entry, "partial": True, "problem": str(error)}
     return entry

@@ -13,7 +13,7 @@ from annoplatform.errors import InputError
 from tasks.editing import item_questions, many_items, one_item
 from tasks.errors import Conflict
 from tasks.models import Item, Project
-from tasks.projects import revising
+from tasks.projects import class_rewriting, revising
 from tasks.projects.seen_items import seen
 from tasks.review.pages.editor import posted_labels
 from tasks.web import confirming
@@ -62,6 +62,7 @@ class CellsForm(forms.Form):
 
 @owner_only
 def edit(request: HttpRequest, project: Project, item_id: int) -> HttpResponse:
+    class_rewriting.catch_up(project, [item_id])
     item = get_object_or_404(project.items, pk=item_id)
     if item.is_withdrawn and request.method != "POST":
         return redirect("item", project.pk, item.pk)
@@ -104,6 +105,7 @@ def _confirm_edit(
 @require_POST
 def gold(request: HttpRequest, project: Project, item_id: int) -> HttpResponse:
     """New gold is set at once. Changing or clearing gold is confirmed."""
+    class_rewriting.catch_up(project, [item_id])
     item, task = get_object_or_404(project.items, pk=item_id), project.task
 
     def given() -> Any:

@@ -6,13 +6,14 @@ from rest_framework import serializers
 
 from tasks.imports.api import ItemsView
 from tasks.models import Answer, Item, ItemScore, Ruling
+from tasks.projects import class_rewriting
 from tasks.review import item_search
 from tasks.web.rest.access import OwnerView
 from tasks.web.rest.endpoints import endpoint
 
 
 class UnitSerializer(serializers.Serializer[Any]):
-    label = serializers.CharField()  # type: ignore[assignment]
+    label = serializers.CharField(allow_blank=True, help_text="Empty if not asked.")  # type: ignore[assignment]
     confidence = serializers.FloatField()
     probabilities = serializers.ListField(
         child=serializers.FloatField(), help_text="In the order of the run's `classes`."
@@ -91,13 +92,15 @@ class ItemListView(ItemsView):
     @endpoint(query=ItemQuerySerializer, page=ItemSerializer)
     def get(self) -> Any:
         """List the items, with their scores. An export is quicker for all of them."""
-        return item_search.find_items(self.project, item_search.ItemFilter(**self.query))
+        found = item_search.find_items(self.project, item_search.ItemFilter(**self.query))
+        return class_rewriting.Shown(self.project, found)
 
 
 class ItemView(OwnerView):
     @endpoint(reply=ItemSerializer)
     def get(self, item_id: int) -> Any:
         """One item, with its score."""
+        class_rewriting.catch_up(self.project, [item_id])
         return self.project.items.get(pk=item_id)
 
 
@@ -106,4 +109,5 @@ class AnswerListView(OwnerView):
     def get(self) -> Any:
         """List the answers: all, or those of one item or worker."""
         found = self.project.answers.filter(**self.query)
-        return found.committed().select_related("item", "worker").order_by("pk")
+        found = found.committed().select_related("item", "worker").order_by("pk")
+        return class_rewriting.Shown(self.project, found)

@@ -8,6 +8,8 @@ from annoplatform.formats.report import counted
 from tasks.models import Project
 from tasks.projects.progress import current_run, stored_labels
 
+OTHER_CLASSES = "The classes have changed."
+
 
 def of(project: Project) -> dict[str, Any]:
     """The random sample's gold is no part of it: a certificate allows for that."""
@@ -35,7 +37,7 @@ def changes(before: dict[str, Any], now: dict[str, Any]) -> list[str]:
         "rulings": "Rulings have been made or undone.",
         "gold": "Gold has been added or removed, apart from the sample's.",
         "model": "The model is another.",
-        "classes": "The classes have changed.",
+        "classes": OTHER_CLASSES,
     }
     return [sentence for name, sentence in words.items() if before[name] != now[name]]
 

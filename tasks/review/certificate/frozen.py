@@ -7,7 +7,9 @@ That holds even if scores change during the pass, which therefore takes no lock.
 import json
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import astuple, dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from django.db.models.functions import Cast
 from annoplatform.analysis.certificate.shares import top_shares
 from tasks.db.bulk import plain_rows
 from tasks.models import Certificate, DrawnItem, FrozenLabels, Item, Project
+from tasks.projects.class_history import Mover
 
 PART = 10_000  # items
 _MOST_CELLS = 1_000_000  # of items by classes in a part
@@ -72,7 +75,7 @@ def freeze(project: Project, most_drawn: int, store: Callable[[bytes], object]) 
     every = np.concatenate(confidences)
     shares = [astuple(share) for share in top_shares(every)] if len(every) else []
     frame = {"shares": shares, "classes": classes, "expected": totals.tolist()}
-    frame["config"] = project.config
+    frame |= {"config": project.config, "class_version": project.class_version}
     return Pass(len(every), frame, [drawn for _, drawn in lots])
 
 
@@ -99,13 +102,22 @@ def _expected(items: list[list[Any]], classes: Sequence[str]) -> Any:
 
 
 def _as_certain(label: str, classes: Sequence[str]) -> list[float]:
+    if not label:  # not asked
+        return [0.0] * len(classes)
     if label not in classes:  # a number between the points of a scale
         return [1 / len(classes)] * len(classes)
     return [float(name == label) for name in classes]
 
 
 def parts(certificate: Certificate) -> Iterator[Frozen]:
-    """One is in memory at a time."""
+    """One is in memory at a time. Its labels have the names that the certificate has by now."""
+    project, frozen_in = copy(certificate.project), certificate.frame.get("class_version", 0)
+    if certificate.left_at is not None:
+        project.class_version = certificate.left_at
+    renamed = frozen_in != project.class_version and lru_cache(Mover(project, frozen_in).label)
     for pk in list(certificate.parts.order_by("pk").values_list("pk", flat=True)):
         content = FrozenLabels.objects.values_list("content", flat=True).get(pk=pk)
-        yield Frozen(*json.loads(zlib.decompress(content)))
+        part = Frozen(*json.loads(zlib.decompress(content)))
+        yield (
+            part._replace(labels=[renamed(each) or "" for each in part.labels]) if renamed else part
+        )

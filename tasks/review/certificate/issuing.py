@@ -42,6 +42,8 @@ def start(project: Project, size: int, target: float = TARGET, *, actor: User) -
 
 
 def _refuse_second(project: Project) -> None:
+    if project.old_classes_up_to:
+        raise Conflict("A change of the classes is still under way. Wait for it to end.")
     if project.certificates.under_way().exists():
         raise Conflict("A certificate is under way. Finish its sample, or give it up.")
 
@@ -156,6 +158,8 @@ def issue_if_labelled(project_id: int) -> None:
 
 
 def extensions(certificate: Certificate) -> list[plan.Look]:
+    if certificate.left_at is not None:  # new sample labels would be in other classes
+        return []
     return [plan.Look(*look) for look in certificate.looks if look[0] > certificate.issued_size]
 
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from itertools import compress
 from typing import NamedTuple
 
-from tasks.db.bulk import plain_rows
 from tasks.models import Certificate, ItemScore
+from tasks.projects import class_history
 from tasks.review.certificate import frozen
 from tasks.review.certificate.judging import Judged, is_right, judged
 
@@ -19,7 +19,8 @@ class Drift(NamedTuple):
     mended: int  # certified items that were wrong, and now have their sample label
 
     def holds(self, found: Judged) -> bool:
-        return found.verdict.still_holds(lost=self.lost, mended=self.mended)
+        same_classes = found.certificate.left_at is None
+        return same_classes and found.verdict.still_holds(lost=self.lost, mended=self.mended)
 
 
 class Mark(NamedTuple):
@@ -30,10 +31,12 @@ class Mark(NamedTuple):
 def drift(found: Judged) -> Drift:
     """This reads every certified item's score."""
     true = _true_today(found)
-    items, lost = found.certificate.project.items, 0
+    project, lost = found.certificate.project, 0
     for certified in filter(None, _certified(found)):
-        span = items.filter(pk__gte=min(certified), pk__lte=max(certified))
-        today = dict(plain_rows(span.committed().current().values_list("pk", "score__label")))
+        span = project.items.filter(pk__gte=min(certified), pk__lte=max(certified))
+        today = dict(
+            class_history.values(project, span.committed().current(), "pk", "score__label")
+        )
         lost += sum(today.get(pk) != true.get(pk, label) for pk, label in certified.items())
     task = found.certificate.task
     mended = sum(not is_right(task, d.labels, d.truth) for d in found.drawn if d.item_id in true)

@@ -72,6 +72,8 @@ class Issued:
     def outdated(self) -> list[str]:
         """What has happened since the labels were frozen; empty if it is up to date."""
         found = basis.changes(self.certificate.basis, basis.of(self.certificate.project))
+        if self.certificate.left_at is not None:
+            return list(dict.fromkeys([*found, basis.OTHER_CLASSES]))
         if changed := self.judged.changed:
             found.append(
                 f"The sample's label was changed on {counted(changed, 'item')} after the result "
@@ -94,6 +96,8 @@ class Issued:
         frozen = "The column “certified_label” of items.csv has the labels as they were certified."
         if self.drift is None:
             return f"{frozen} They are being compared with today's."
+        if self.certificate.left_at is not None:
+            return f"{frozen} They are in the classes of that time, so “certified” marks none."
         if not (lost := self.drift.lost):
             return "The column “certified” of items.csv marks them."
         moved = f"{counted(lost, 'certified item')} {'has' if lost == 1 else 'have'}"

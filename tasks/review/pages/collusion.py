@@ -18,6 +18,7 @@ from tasks.web.access import owner_only, user_of
 from tasks.web.forms import errors_as_messages
 from tasks.web.paging import position
 
+_LAST_CLASSES = "disputed-label-classes"
 _LAST = "last_settling_label"  # in the session: the item, its gold before, and the gold given
 
 
@@ -77,7 +78,8 @@ def _editor(request: HttpRequest, project: Project, item: Item, **context: Any) 
 
 def _last_labelled(request: HttpRequest, project: Project) -> int | None:
     pk, *_, given = request.session.get(_LAST, [None, None])
-    item = project.items.filter(pk=pk).first() if pk else None
+    same_classes = request.session.get(_LAST_CLASSES, 0) == project.class_version
+    item = project.items.filter(pk=pk).first() if pk and same_classes else None
     return item.pk if item and item.gold == given else None
 
 
@@ -92,6 +94,7 @@ def label(request: HttpRequest, project: Project, item_id: int) -> HttpResponse:
             saved = collusion.label(item, labels, current_run(project), actor=actor, replace=again)
             if saved.gold != item.gold:
                 request.session[_LAST] = [item.pk, item.gold, saved.gold]
+                request.session[_LAST_CLASSES] = project.class_version
         elif _last_labelled(request, project) == item.pk:
             collusion.undo(item, *request.session.pop(_LAST)[1:], actor=actor)
     if again:

@@ -9,6 +9,7 @@ from csp.decorators import csp_update
 from django.http import QueryDict
 from django.urls import reverse
 
+from annoplatform.errors import InputError
 from annoplatform.kinds.media import is_address
 from tasks.models import Item, Project
 from tasks.projects.media import media_columns
@@ -49,4 +50,6 @@ def editor(
 
 
 def posted_labels(project: Project, item: Item, data: QueryDict) -> list[str]:
+    if data.get("class_version", str(project.class_version)) != str(project.class_version):
+        raise InputError("The classes have changed since that page was opened. Please label again.")
     return project.task.edited_labels(dict(data.lists()), item.data)

@@ -6,6 +6,8 @@ from django.shortcuts import get_object_or_404, render
 
 from tasks.editing.pages import panels
 from tasks.models import Item, Project
+from tasks.projects import class_rewriting
+from tasks.projects.not_asked import NotAsked
 from tasks.review import votes
 from tasks.review.item_search import STATUSES, ItemFilter, find_items, has_difficulty
 from tasks.review.pages.editor import cells, editor, shows_media
@@ -64,7 +66,7 @@ def items(request: HttpRequest, project: Project) -> HttpResponse:
     form, start = FilterForm(project, request.GET), position(request, "start")
     wanted = form.wanted()
     # One more than a page shows whether there is another. A count would read every item.
-    found = list(find_items(project, wanted)[start : start + _PAGE + 1])
+    found = class_rewriting.shown(project, find_items(project, wanted)[start : start + _PAGE + 1])
     overruled = votes.overruled_items(project, found[:_PAGE])
     noted = set(project.notes.filter(item__in=found[:_PAGE]).values_list("item", flat=True))
     context = {
@@ -109,6 +111,9 @@ def item(request: HttpRequest, project: Project, item_id: int) -> HttpResponse:
 
 def item_context(request: HttpRequest, project: Project, item: Item) -> dict[str, Any]:
     """For review/detail.html."""
+    if project.old_classes_up_to:
+        class_rewriting.catch_up(project, [item.pk])
+        item.refresh_from_db()
     estimates, ruling = votes.model_estimates(project, item), getattr(item, "ruling", None)
     believed = [estimate.label for estimate in estimates]
     units = votes.unit_votes(project, item, estimates)
@@ -121,7 +126,10 @@ def item_context(request: HttpRequest, project: Project, item: Item) -> dict[str
         "item": item,
         "cells": cells(project, item),
         "believed": _described(project, item, believed),
-        "confidence": min((estimate.confidence for estimate in estimates), default=None),
+        "confidence": min(
+            (estimate.confidence for estimate in estimates if estimate.label), default=None
+        ),
+        "not_asked": NotAsked(project).on(item),
         "gold": _described(project, item, item.gold),
         "ruling": ruling,
         "ruled": _described(project, item, ruling and ruling.labels),

@@ -21,7 +21,7 @@ from tasks.admission import joining
 from tasks.models import Assignment, Project, Worker
 from tasks.pay.money import written
 from tasks.web.access import owner_only, worker_only
-from tasks.work import assignments, availability, briefing, finishing
+from tasks.work import assignments, availability, briefing, finishing, old_classes
 from tasks.work.previews import preview_items
 
 # The worker's browser, never the server, fetches an item's address.
@@ -94,10 +94,17 @@ def status(request: HttpRequest, worker: Worker) -> HttpResponse:
 @require_POST
 def feedback(request: HttpRequest, worker: Worker) -> HttpResponse:
     try:
-        values = {int(each["item"]): each["value"] for each in json.loads(request.body)["answers"]}
+        entries = {int(each["item"]): _entry(each) for each in json.loads(request.body)["answers"]}
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         raise InputError("Send {answers: [{item, value}]}.") from error
-    return JsonResponse({"feedback": briefing.feedback(worker, values)})
+    return JsonResponse({"feedback": briefing.feedback(worker, entries)})
+
+
+def _entry(sent: dict[str, Any]) -> dict[str, Any]:
+    version = (
+        {"class_version": max(int(sent["class_version"]), 0)} if "class_version" in sent else {}
+    )
+    return {"value": sent["value"], **version}
 
 
 def page_data(project: Project) -> dict[str, Any]:
@@ -109,6 +116,8 @@ def page_data(project: Project) -> dict[str, Any]:
         "url": reverse("work", args=[project.pk]),
         "widget": static(project.task.script),
         "config": project.task.widget(),
+        "class_version": project.class_version,
+        "renames": old_classes.renames(project),
         "columns": project.shown_columns,
         "time_limit": project.time_limit_seconds,
         "grace": Assignment.LATE_GRACE.total_seconds(),
@@ -121,7 +130,7 @@ def page_data(project: Project) -> dict[str, Any]:
 def _edition(project: Project) -> int:
     """Changes whenever a page that has stayed open would show the task as it no longer is."""
     task = [project.question, project.instructions, project.config, project.shown_columns]
-    terms = [project.time_limit_seconds, project.unpaid, project.revisable]
+    terms = [project.time_limit_seconds, project.unpaid, project.revisable, project.class_version]
     return zlib.crc32(json.dumps([*task, *terms], sort_keys=True).encode())
 
 

@@ -1,0 +1,1 @@
+"""Renaming, merging, adding, removing and reordering a project's classes."""

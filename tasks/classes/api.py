@@ -1,0 +1,86 @@
+"""A project's classes, boxes or entity types."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from annoplatform.errors import InputError
+from annoplatform.formats import limits
+from annoplatform.kinds.class_map import ClassMap
+from tasks.classes import asking_again, changing
+from tasks.models import BulkChange, Project
+from tasks.projects.api import BulkChangeSerializer
+from tasks.web.rest.access import OwnerView
+from tasks.web.rest.endpoints import endpoint
+
+
+def _names(help_text: str) -> serializers.ListField:
+    return serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        max_length=limits.CLASSES,
+        help_text=help_text,
+    )
+
+
+class ClassChangeSerializer(serializers.Serializer[Any]):
+    rename = serializers.DictField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="From today's names to new ones, all at once. Two that end up alike are merged.",
+    )
+    remove = _names("By today's names. Answers lose these labels.")
+    add = _names("They go last.")
+    order = _names("The whole new list.")
+    version = serializers.IntegerField(
+        required=False, help_text="As you last read it. If the classes have changed since, 409."
+    )
+
+
+class ClassesSerializer(serializers.Serializer[Any]):
+    classes = serializers.ListField(child=serializers.CharField())
+    version = serializers.IntegerField(help_text="It rises with each change.")
+    not_asked = serializers.IntegerField(help_text="Items that can be offered again.")
+    change = BulkChangeSerializer(
+        allow_null=True, help_text="The one just made, or under way. It may wait for an upload."
+    )
+
+
+class OfferedSerializer(serializers.Serializer[Any]):
+    items = serializers.IntegerField()
+    change = BulkChangeSerializer(allow_null=True)
+
+
+def _described(project: Project, change: BulkChange | None) -> dict[str, Any]:
+    return {
+        "classes": changing.task_of(project).listed,
+        "version": project.class_version,
+        "not_asked": asking_again.count(project)[0],
+        "change": change,
+    }
+
+
+class ClassesView(OwnerView):
+    @endpoint(reply=ClassesSerializer)
+    def get(self) -> Any:
+        """The project's classes, a checklist's boxes, or the entity types."""
+        return _described(self.project, changing.under_way(self.project.pk))
+
+    @endpoint(body=ClassChangeSerializer, reply=ClassesSerializer)
+    def post(self) -> Any:
+        """Rename, merge, remove, add or reorder them. Answers, gold and scores follow."""
+        asked = dict(self.body)
+        if unknown := sorted(set(self.request.data) - set(ClassChangeSerializer().fields)):
+            raise InputError("Give `rename`, `remove`, `add` or `order`.", field=unknown[0])
+        version = asked.pop("version", None)
+        change = ClassMap.of(changing.task_of(self.project).listed, **asked)
+        made = changing.begin(self.project, change, actor=self.user, version=version)
+        return _described(self.project, made)
+
+
+class OfferAgainView(OwnerView):
+    @endpoint(reply=OfferedSerializer)
+    def post(self) -> Any:
+        """Collect new answers in place of those that were given before a class existed."""
+        change = asking_again.begin(self.project, actor=self.user)
+        return {"items": change.total if change else 0, "change": change}

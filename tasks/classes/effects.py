@@ -1,0 +1,106 @@
+"""What a change of classes would touch."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.db.models import Count, QuerySet, TextField
+from django.db.models.functions import Cast
+
+from annoplatform.kinds.class_map import ClassMap
+from annoplatform.kinds.listed import ListedKind
+from tasks.classes import certificates
+from tasks.models import Project, Ruling, SampledItem
+from tasks.projects import class_history
+
+Reviewed = TypeVar("Reviewed", Ruling, SampledItem)
+
+
+@dataclass(frozen=True)
+class Touched:
+    changed: int = 0
+    losing: int = 0  # of those, the ones that lose a label to a removal
+
+
+@dataclass(frozen=True)
+class Effects:
+    answers: Touched
+    gold: Touched
+    rulings: Touched
+    not_asked: int  # items that have answers, if something is added
+    held: int  # HITs
+    outdates_certificate: bool
+    ends_sample: bool  # of a certificate that is under way
+    in_instructions: list[str]  # names that will be gone, or mean something else
+
+
+def of(project: Project, change: ClassMap) -> Effects:
+    task = class_history.listed_task(project)
+    assert task
+    outdates, wording = certificates.outdates(task, change), project.question + project.instructions
+    answers = project.answers.that_count(project)
+    return Effects(
+        answers=_touched(task, change, project.answers.committed(), "labels"),
+        gold=_touched(task, change, project.items.gold(), "gold"),
+        rulings=_touched(task, change, project.rulings.filter(labels__isnull=False), "labels"),
+        not_asked=answers.values("item").distinct().count() if change.added else 0,
+        held=project.assignments.open().count(),
+        outdates_certificate=outdates and project.certificates.in_force().exists(),
+        ends_sample=outdates and project.certificates.under_way().exists(),
+        in_instructions=[
+            name for name in change.before if change.moves.get(name) != name and name in wording
+        ],
+    )
+
+
+def in_use(project: Project, change: ClassMap) -> list[str]:
+    """Those of the removed classes that something has, be it only a worker's draft."""
+    task = class_history.listed_task(project)
+    assert task
+    if not change.removed:
+        return []
+    stored = (
+        (project.answers.all(), "labels"),
+        (project.items.filter(gold__isnull=False), "gold"),
+        (project.rulings.filter(labels__isnull=False), "labels"),
+        (project.sample.filter(labels__isnull=False), "labels"),
+    )
+    for rows, column in stored:
+        for labels, _ in _distinct(rows, column):
+            if used := _held(task, labels).intersection(change.removed):
+                return sorted(used)
+    held = project.assignments.submittable().values_list("drafts", flat=True)
+    drafts = json.dumps([draft.get("value") for each in held for draft in each.values()])
+    return [name for name in change.removed if json.dumps(name) in drafts]
+
+
+def losing(rows: Iterable[Reviewed], task: ListedKind, change: ClassMap) -> list[Reviewed]:
+    """Those whose labels would no longer say what the item is."""
+    if not change.removed:
+        return []
+    labelled = [row for row in rows if row.labels]
+    enough = any if task.lists_units else all
+    return [row for row in labelled if not enough(task.moved_labels(row.labels or (), change))]
+
+
+def _touched(task: ListedKind, change: ClassMap, rows: QuerySet[Any], column: str) -> Touched:
+    moved = {name for name in change.before if change.moves.get(name) != name}
+    if task.lists_units:  # every row speaks of every name
+        count = rows.count() if moved else 0
+        return Touched(count, count if change.removed else 0)
+    counts = Counter[str]()
+    for labels, count in _distinct(rows, column) if moved else ():
+        counts["changed"] += count * bool(moved.intersection(labels))
+        counts["losing"] += count * any(label in change.removed for label in labels)
+    return Touched(**counts)
+
+
+def _distinct(rows: QuerySet[Any], column: str) -> Iterator[tuple[list[Any], int]]:
+    alike = rows.values_list(Cast(column, TextField())).annotate(n=Count("pk"))
+    return ((json.loads(text), count) for text, count in alike.iterator())
+
+
+def _held(task: ListedKind, labels: list[Any]) -> set[str]:
+    return set(task.listed) - set(task.not_asked(labels)) if task.lists_units else set(labels)

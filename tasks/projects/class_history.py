@@ -1,0 +1,165 @@
+"""Reading what is stored in other classes than a project has now.
+
+A change of classes takes effect at once, and raises the project's `class_version`. The items are
+then rewritten from the last to the first. Until an item's turn, all that it holds, its answers and
+its score too, is one version behind. So whoever reads many items does it through `values`, and
+whoever shows or writes a few calls `class_rewriting` first.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, reduce
+from typing import Any
+
+from django.db.models import Case, Exists, IntegerField, Model, OuterRef, Q, QuerySet, When
+from django.db.models.expressions import Combinable, Subquery
+from django.db.models.functions import Cast
+from django.db.models.lookups import LessThan
+
+from annoplatform.kinds.base import UnitEstimate
+from annoplatform.kinds.class_map import ClassMap
+from annoplatform.kinds.listed import ListedKind
+from tasks.db import locks
+from tasks.errors import Conflict
+from tasks.models import Item, Project
+
+
+class Outdated(Conflict):
+    def __init__(self) -> None:
+        super().__init__("The classes have just changed, so nothing was done. Please try again.")
+
+
+def listed_task(project: Project) -> ListedKind | None:
+    """The project's task, if its requester lists the classes."""
+    task = project.task
+    return task if isinstance(task, ListedKind) and task.listed else None
+
+
+def hold(project: Project) -> Project:
+    """Lock the project, and refuse to go on if its classes have changed since it was read."""
+    now = locks.one(Project, project.pk)
+    if now.class_version != project.class_version:
+        raise Outdated
+    return now
+
+
+def since(project: Project, version: int) -> ClassMap:
+    """From the classes of another version to those of `project`, even if that is the older."""
+    low, high = sorted((version, project.class_version))
+    steps = project.class_changes.filter(version__gt=low, version__lte=high).order_by("version")
+    whole = reduce(ClassMap.then, (step.map for step in steps))
+    return whole if version == low else whole.reversed()
+
+
+class Mover:
+    """Puts one version's data in the project's classes. Each method is named for what it takes."""
+
+    def __init__(self, project: Project, version: int) -> None:
+        task = project.task
+        assert isinstance(task, ListedKind)
+        self.task, self.change = task, since(project, version)
+        # Many rows are alike, so each distinct one is parsed once.
+        self.as_text = lru_cache(10_000)(self._as_text)
+
+    def value(self, value: Any) -> Any:
+        return self.task.moved_value(value, self.change)
+
+    def labels(self, labels: Sequence[str | None] | None) -> list[str | None] | None:
+        return None if labels is None else self.task.moved_labels(labels, self.change)
+
+    def gold(self, labels: Sequence[str | None] | None) -> list[str | None] | None:
+        """Gold that knows nothing any more is none."""
+        moved = self.labels(labels)
+        return moved if moved and any(moved) else None
+
+    def label(self, text: str | None) -> str | None:
+        return text and (self.task.moved_consensus(text, self.change) or None)
+
+    def units(self, units: list[Any] | None) -> list[Any] | None:
+        """A score's. None if its label is removed."""
+        estimates = [UnitEstimate(*unit) for unit in units or ()]
+        moved = self.task.moved_estimates(estimates, self.change)
+        found = [[each.label, each.confidence, each.probabilities, each.sd] for each in moved]
+        return found if any(each.label for each in moved) else None
+
+    def _as_text(self, what: str, text: str | None) -> str | None:
+        """The same for JSON. What does not change comes back as the very same text."""
+        before = None if text is None else json.loads(text)
+        after = getattr(self, what)(before)
+        return text if after == before else None if after is None else json.dumps(after)
+
+
+def least_confidence(units: list[Any]) -> float:
+    return min(confidence for label, confidence, *_ in units if label)
+
+
+def movers(project: Project) -> Callable[[int], Mover]:
+    return lru_cache(None)(lambda version: Mover(project, version))
+
+
+def stored_version(project: Project, model: type[Model]) -> Combinable:
+    """The version that each row is in, by the same view of the database as the row itself."""
+    own, key = Project.objects.filter(pk=project.pk), "pk" if model is Item else "item_id"
+    version, up_to = (Subquery(own.values(n)) for n in ("class_version", "old_classes_up_to"))
+    early = Exists(Item.objects.filter(pk=OuterRef(key), class_version=version))
+    behind = When(Q((f"{key}__lte", up_to)) & ~early, then=version - 1)
+    return Case(behind, default=version, output_field=IntegerField())
+
+
+def values(project: Project, rows: QuerySet[Any, Any], *fields: Any) -> Iterator[Any]:
+    """`rows.values_list(*fields)` of items or of their rows, in the classes of `project`.
+
+    A field is known by its last name, as "item__gold" is, and may be cast to text.
+    """
+    if listed_task(project) is None:
+        yield from rows.values_list(*fields).iterator(2_000)
+        return
+    names, mover = list(map(_last_name, fields)), movers(project)
+    found = rows.values_list(*fields, stored_version(project, rows.model))
+    for *row, version in found.iterator(2_000):
+        if version is not None and version != project.class_version:
+            _move_row(mover(version), fields, names, row)
+        yield row
+
+
+def _last_name(field: Any) -> str:
+    source = field.source_expressions[0] if isinstance(field, Cast) else field
+    name = source if isinstance(source, str) else getattr(source, "name", "")
+    return name.rpartition("__")[2]
+
+
+def _move_row(mover: Mover, fields: Sequence[Any], names: list[str], row: list[Any]) -> None:
+    for at, name in enumerate(names):
+        if name in ("value", "labels", "gold", "label", "units"):
+            cast = isinstance(fields[at], Cast)
+            row[at] = mover.as_text(name, row[at]) if cast else getattr(mover, name)(row[at])
+    if mover.change.loses and {"units", "confidence"} <= set(names):
+        units = row[names.index("units")]
+        row[names.index("confidence")] = units and least_confidence(units)
+
+
+def has_label(project: Project, label: str) -> Q:
+    """The condition that an item's score has exactly this label."""
+    if not project.old_classes_up_to:
+        return Q(score__label=label)
+    moves = since(project, project.class_version - 1).moves
+    former = Q(score__label__in=[old for old, new in moves.items() if new == label])
+    behind = Q(LessThan(stored_version(project, Item), project.class_version))
+    return (behind & former) | (~behind & Q(score__label=label))
+
+
+def first_asked(project: Project) -> dict[str, int]:
+    """For each class that was added, the first version in which a worker could give it."""
+    task, first = listed_task(project), dict[str, int]()
+    if task is None or not project.class_version:
+        return first
+    # A merged box is known only if all its parts were asked, and a merged class if any was offered.
+    pick = max if task.lists_units else min
+    for step in project.class_changes.filter(version__lte=project.class_version).order_by(
+        "version"
+    ):
+        first = {
+            name: pick((first.get(step.before[at], 0) for at in places), default=step.version)
+            for name, places in step.map.sources.items()
+        }
+    return {name: version for name, version in first.items() if version and name in task.listed}

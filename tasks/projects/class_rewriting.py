@@ -1,0 +1,137 @@
+"""Rewriting all that some items hold in the project's new classes. See `class_history`."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast
+
+from tasks.db import bulk, locks
+from tasks.db.prepared import Row
+from tasks.models import (
+    Answer,
+    Item,
+    ItemScore,
+    Project,
+    ReplacedAnswer,
+    ReplacedValue,
+    Revision,
+    Ruling,
+    SampledItem,
+)
+from tasks.projects import deletions, offer_order
+from tasks.projects.class_history import Mover, Outdated, least_confidence
+
+
+def catch_up(project: Project, item_ids: Collection[int]) -> None:
+    """Rewrite these items ahead of their turn, if a change was under way when `project` was read.
+
+    Before a write, that is enough only where the project, or one of its workers, is locked.
+    """
+    if project.old_classes_up_to:
+        with locks.transaction():
+            _catch_up(project.pk, item_ids)
+
+
+def shown(project: Project, rows: QuerySet[Row]) -> list[Row]:
+    """A few items, or rows that have one, read in today's classes."""
+    seen = set[int]()
+    while True:
+        found = list(rows.all())
+        ids = {row.pk if isinstance(row, Item) else row.item_id for row in found}  # type: ignore[attr-defined]
+        if not project.old_classes_up_to or ids <= seen:
+            return found
+        catch_up(project, ids - seen)  # which may change what the query finds
+        seen |= ids
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A query for a pager, whose slices are `shown`."""
+
+    project: Project
+    rows: QuerySet[Any]
+
+    def __getitem__(self, part: slice) -> list[Any]:
+        return shown(self.project, self.rows[part])
+
+
+def lock_items(project: Project, item_ids: Collection[int]) -> None:
+    """For any other writer of labels: from here on, the items are in the classes of `project`."""
+    if _catch_up(project.pk, item_ids).class_version != project.class_version:
+        raise Outdated
+
+
+def _catch_up(project_id: int, item_ids: Collection[int]) -> Project:
+    items = locks.rows(Item.objects.filter(project=project_id, pk__in=list(item_ids)))
+    project = Project.objects.get(pk=project_id)  # after the wait, in which their turn may come
+    if project.old_classes_up_to and (ids := behind(project, items)):
+        locks.ids(ItemScore.objects.filter(item__in=items))  # all, as the caller may need others
+        rewrite(project, ids)
+        Item.objects.filter(pk__in=ids).update(class_version=project.class_version)
+    return project
+
+
+def behind(project: Project, items: QuerySet[Item]) -> list[int]:
+    waiting = Q(pk__lte=project.old_classes_up_to, class_version__lt=project.class_version)
+    return list(items.filter(waiting).values_list("pk", flat=True))
+
+
+def rewrite(project: Project, ids: Sequence[int]) -> None:
+    """The items must be locked, and behind."""
+    mover, own = Mover(project, project.class_version - 1), Q(item__in=ids)
+    answer = {"value": "value", "labels": "labels"}
+    _rewrite(mover, Answer.objects.filter(own).committed(), **answer)
+    _rewrite(mover, Revision.objects.filter(answer__item__in=ids), **answer)
+    _rewrite(mover, ReplacedAnswer.objects.filter(own), **answer)
+    overwritten = ReplacedValue.objects.filter(own, field=ReplacedValue.Field.GOLD)
+    _rewrite(mover, overwritten, before="gold", after="gold")
+    _rewrite(mover, SampledItem.objects.filter(own), labels="labels")
+    _rewrite_rulings(mover, Ruling.objects.filter(own))
+    gold = _rewrite(mover, Item.objects.filter(pk__in=ids, gold__isnull=False), gold="gold")
+    if cleared := [pk for pk, labels in gold if labels is None]:
+        items = Item.objects.filter(pk__in=cleared)
+        items.update(training=False)
+        items.to_label().update(wanted=project.starting_labels, position=offer_order.REOPENING)
+    _rewrite_scores(mover, locks.rows(ItemScore.objects.filter(own)))
+
+
+def _rewrite(mover: Mover, rows: QuerySet[Any], **columns: str) -> list[tuple[Any, ...]]:
+    """`columns` says what each holds. Returns the rows that changed: an id, and the new texts."""
+    changed, holds = [], list(columns.values())
+    query = rows.values_list("pk", *(Cast(name, TextField()) for name in columns))
+    for pk, *texts in query:
+        if (moved := list(map(mover.as_text, holds, texts))) != texts:
+            changed.append((pk, *moved))
+    bulk.update(rows.model, list(columns), changed)
+    return changed
+
+
+def _rewrite_rulings(mover: Mover, rulings: QuerySet[Ruling]) -> None:
+    for ruling in rulings:
+        before = ruling.replaced
+        score = before["score"] and _moved_score(mover, **before["score"])
+        ruling.labels = mover.labels(ruling.labels)
+        ruling.replaced = before | {"gold": mover.gold(before["gold"]), "score": score}
+        ruling.save(update_fields=["labels", "replaced"])
+
+
+def _rewrite_scores(mover: Mover, scores: QuerySet[ItemScore]) -> None:
+    changed, lost = [], []
+    for pk, fingerprint, *old in scores.values_list("pk", "fingerprint", *ItemScore.RULED_FIELDS):
+        if (new := _moved_score(mover, *old)) is None:
+            lost.append(pk)
+        elif not mover.change.only_renames or list(new.values()) != old:
+            kept = fingerprint if mover.change.only_renames else 0  # which has a refit rewrite it
+            changed.append((pk, new["label"], new["confidence"], json.dumps(new["units"]), kept))
+    bulk.update(ItemScore, [*ItemScore.RULED_FIELDS, "fingerprint"], changed)
+    deletions.delete_scores(ItemScore.objects.filter(pk__in=lost))
+
+
+def _moved_score(mover: Mover, label: str, confidence: float, units: Any) -> dict[str, Any] | None:
+    if (units := mover.units(units)) is None:
+        return None
+    confidence = least_confidence(units) if mover.change.loses else confidence
+    return {"label": mover.label(label) or "", "confidence": confidence, "units": units}

@@ -1,0 +1,97 @@
+"""Work that began in the old classes, and items that were answered before a class existed."""
+
+from tasks.classes import asking_again
+from tasks.work import claiming, submitting
+from tests.support.classes import change, stored, table
+from tests.support.invariants import check_invariants
+from tests.support.making import Api, do_hit, entries, lapse, make_project, make_worker, score
+
+
+def holding(**fields):
+    project = make_project(**{"items": 1, "labels_per_item": 1} | fields)
+    worker = make_worker(project)
+    return project, worker, claiming.claim(worker)
+
+
+def test_a_hit_is_read_in_the_classes_of_its_claim_unless_an_answer_says_otherwise():
+    project, worker, claim = holding(items=4, config={"choices": ["a", "b"]})
+    change(project, rename={"a": "x"})
+    change(project, add=["a"])
+    sent = [{"value": "a"}, {"value": "a", "class_version": 2}, {"value": "x"}, {"value": "b"}]
+    answers = [{"item": item.handle} | each for item, each in zip(claim.items, sent, strict=True)]
+    Api(worker.user)("POST", f"/assignments/{claim.assignment.pk}/submit/", {"answers": answers})
+    assert [value for value, _ in stored(project)] == ["x", "a", "x", "b"]
+
+
+def test_drafts_from_before_and_after_a_swap_are_kept_at_a_time_out():
+    project, worker, claim = holding(items=2)
+    first, second = entries(claim, "yes")
+    submitting.save_drafts(worker.user, claim.assignment.pk, [first])
+    change(project, rename={"yes": "no", "no": "yes"})
+    submitting.save_drafts(worker.user, claim.assignment.pk, [second | {"class_version": 1}])
+    lapse(claim.assignment)
+    assert [value for value, _ in stored(project)] == ["no", "yes"]
+
+
+def test_an_answer_in_a_removed_class_is_paid_and_its_item_can_be_offered_again():
+    project, worker, claim = holding(config={"choices": ["a", "b", "c"]})
+    change(project, remove=["c"])
+    submitting.submit(worker.user, claim.assignment.pk, entries(claim, "c"), want_next=False)
+    assert stored(project) == [("", [None])]
+    assert worker.assignments.get().earned == 100_000
+    assert asking_again.count(project) == (1, 1)
+
+
+def test_a_type_that_was_added_during_a_hit_is_not_taken_for_a_no():
+    rows = [{"id": "i", "text": "Ada Paris"}]
+    project, worker, claim = holding(kind="tokens", config={"types": ["person"]}, items=rows)
+    change(project, add=["place"], order=["place", "person"])
+    submitting.submit(worker.user, claim.assignment.pk, entries(claim, [0]), want_next=False)
+    score()
+    assert stored(project) == [({"person": [0]}, [None, None, "yes", "no"])]
+    assert [row["label"] for row in table(project, "units.csv")] == ["", "", "yes", "no"]
+    assert [row["not_asked"] for row in table(project, "items.csv")] == ["place"]
+    assert [row["not_asked"] for row in table(project, "labels.csv")] == ["place"]
+    assert claiming.claim(worker) is None
+
+
+def test_a_new_box_is_scored_only_by_those_who_saw_it():
+    config = {"choices": ["a", "b"]}
+    project = make_project(kind="checklist", config=config, items=2, labels_per_item=2)
+    first, second = make_worker(project), make_worker(project)
+    for worker in (first, second):
+        do_hit(worker, ["a"])
+    api = Api(project.owner, f"projects/{project.pk}/")
+    api("PATCH", "", {"choices": ["a", "b", "c"]})
+    assert api("GET", "classes/")["not_asked"] == 2
+    assert [api("POST", "classes/offer-again/")["items"] for _ in range(2)] == [2, 0]
+    score()
+    marks = [
+        (row["label"], row["not_asked"], row["finished"]) for row in table(project, "items.csv")
+    ]
+    assert marks == [('["a"]', "c", "false")] * 2
+
+    do_hit(first, ["a", "c"])
+    score()
+    assert [(row["label"], row["not_asked"]) for row in table(project, "items.csv")] == [
+        ('["a", "c"]', "")
+    ] * 2
+    assert project.answers.that_count(project).count() == 4  # not the first worker's old ones
+    assert do_hit(first) is None
+    check_invariants(project)
+
+
+def test_choices_among_too_few_classes_give_way_to_the_first_new_answer():
+    project = make_project(items=1, labels_per_item=2)
+    first, second = make_worker(project), make_worker(project)
+    for worker in (first, second):
+        do_hit(worker, "yes")
+    change(project, add=["maybe"])
+    score()
+    assert [row["not_asked"] for row in table(project, "items.csv")] == ["maybe"]
+    asking_again.begin(project, actor=project.owner)
+    do_hit(second, "maybe")
+    score()
+    [row] = table(project, "items.csv")
+    assert (row["label"], row["n_labels"], row["not_asked"]) == ("maybe", "1", "")
+    check_invariants(project)
