@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from django.db import connection, connections
 from django.db.models import CharField, JSONField, Model, QuerySet, TextField
+from django.db.models.expressions import RawSQL
 
 from tasks.db import locks, prepared
 from tasks.db.leases import Held
@@ -110,7 +111,19 @@ def _room_for_batches() -> Iterator[None]:
             cursor.execute("PRAGMA temp_store = DEFAULT")
 
 
-def _insert_columns(model: type[Model], columns: Columns, rest: Mapping[str, Any]) -> None:
+def upsert(model: type[Model], columns: Columns, on_conflict: str) -> None:
+    """Insert one batch, in its order, within the caller's transaction."""
+    _insert_columns(model, columns, {}, f"WHERE TRUE ON CONFLICT {on_conflict}")
+
+
+def among(ids: Iterable[int]) -> RawSQL:
+    """For `pk__in`. Django would spend more on preparing each id than the database on its row."""
+    return RawSQL(", ".join(f"{pk:d}" for pk in ids) or "NULL", [])
+
+
+def _insert_columns(
+    model: type[Model], columns: Columns, rest: Mapping[str, Any], ending: str = ""
+) -> None:
     """Handing over values costs more than storing them, so what all rows share is sent once."""
     first = next(iter(columns))
     varied = {
@@ -131,13 +144,13 @@ def _insert_columns(model: type[Model], columns: Columns, rest: Mapping[str, Any
     for start in range(0, len(columns[first]), step):
         part = [values[start : start + step] for values in varied.values()]
         if connection.vendor == "postgresql":
-            sql = f"{opening} {marks(alike)}, {_from_json_arrays(model, varied)}"
+            sql = f"{opening} {marks(alike)}, {_from_json_arrays(model, varied)} {ending}"
             prepared.run(sql, [*alike.values(), *map(_to_json, part)])
         else:
             rows = ",".join([f"({','.join('?' * len(part))})"] * len(part[0]))
             with connection.wrap_database_errors:  # Django's cursor would search the text for %s
                 connection.connection.execute(
-                    f"{opening} {'?, ' * len(alike)}* FROM (VALUES {rows})",
+                    f"{opening} {'?, ' * len(alike)}* FROM (VALUES {rows}) {ending}",
                     [*alike.values(), *chain.from_iterable(zip(*part, strict=True))],
                 )
 
