@@ -2,7 +2,7 @@
 
 from django.db.models import Count, F, Q
 
-from annoplatform.formats.report import counted, listed
+from annoplatform.formats.report import counted
 from annoplatform.kinds.base import Row
 from tasks.editing import many_items
 from tasks.editing.one_item import Planned
@@ -51,7 +51,7 @@ def of_many(project: Project, action: str, items: ItemQuerySet) -> tuple[Facts, 
     )
     names = list(changing.order_by("pk").values_list("name", flat=True)[:_NAMED])
     more = f" and {counts['n'] - _NAMED:,} more" if counts["n"] > _NAMED else ""
-    facts = [("Items", listed(names) + more)]
+    facts = [("Items", ", ".join(name[:40] for name in names) + more)]
     if counts["known"] and action != many_items.CLEAR_GOLD:
         facts.append(
             ("Already gold" if action == many_items.SET_GOLD else "Gold", f"{counts['known']:,}")
