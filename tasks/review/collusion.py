@@ -85,8 +85,9 @@ def label(
     asked = asked or deciding_gold(project, run).filter(pk=item.pk).exists()
     if not asked or Ruling.objects.filter(item=item).exists():
         raise InputError("This item is not needed to settle a group.", field="item")
+    change = {"gold": (item.gold, labels)}
     _set_gold(item, labels)
-    audit_log.record(actor, "labelled item as gold", item.name, project=project)
+    audit_log.record(actor, "labelled item as gold", item.name, project=project, changes=change)
     return item
 
 
@@ -97,7 +98,8 @@ def undo(item: Item, before: list[str | None] | None, given: list[str], *, actor
     project, item = item.project, locks.one(Item, item.pk)
     if item.gold == given:
         _set_gold(item, before)
-        audit_log.record(actor, "took back gold", item.name, project=project)
+        change = {"gold": (given, before)}
+        audit_log.record(actor, "took back gold", item.name, project=project, changes=change)
 
 
 def _set_gold(item: Item, labels: Sequence[str | None] | None) -> None:

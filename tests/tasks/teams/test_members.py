@@ -8,7 +8,7 @@ from tasks.accounts import members, users
 from tasks.admission import joining
 from tasks.models import Project, Upload
 from tasks.operation import personal_data
-from tests.support.making import Api, do_hit, make_project, make_user, make_worker, signed_in
+from tests.support.making import Api, do_hit, make_project, make_user, make_worker, score, signed_in
 from tests.support.teams import confirmed, member_of
 
 pytestmark = pytest.mark.django_db
@@ -46,6 +46,26 @@ def test_a_member_is_added_changed_and_removed_and_the_log_says_so():
         (project.owner.username, "role", None, "manager"),
     ]
     assert len(owner.rows("log/?q=0.25")) == 1
+
+
+def test_an_adjudicators_rulings_and_sample_labels_are_logged_under_their_name():
+    project = make_project(items=1)
+    do_hit(make_worker(project), "yes")
+    score()
+    user, item = member_of(project, "adjudicator").user, project.items.get().pk
+    api = api_of(user, project)
+    api("PUT", f"items/{item}/ruling/", {"labels": ["no"]})
+    api("PUT", f"items/{item}/ruling/", {"labels": None})
+    api("DELETE", f"items/{item}/ruling/")
+    api("POST", "sample/", {"size": 1})
+    api("PUT", f"sample/{item}/", {"labels": ["no"]})
+    entries = project.audit_entries.filter(actor=user).order_by("pk")
+    assert [(c["before"], c["after"]) for entry in entries for c in entry.changes] == [
+        ("yes", "no (ruled)"),
+        ("no (ruled)", "ambiguous (ruled)"),
+        ("ambiguous (ruled)", "yes"),
+        (None, ["no"]),
+    ]
 
 
 def test_an_account_that_is_not_one_persons_own_cannot_be_added():
