@@ -87,8 +87,9 @@ class Corrections:
         """As sentences that hold both before the import and after it."""
         in_place = self.items - self.seen
         said = [
-            in_place and f"Changed in place, as nobody had seen them: {in_place:,}.",
-            self.seen and f"Withdrawn for a successor with the same id: {self.seen:,}.",
+            in_place and f"The change is made in place on {counted(in_place, 'unseen item')}.",
+            self.seen
+            and f"It withdraws {counted(self.seen, 'seen item')}, each for a successor with its id.",
             self.answers
             and f"The scores lose {counted(self.answers, 'answer')}, which labels.csv keeps.",
             self.changed_gold and f"Gold is changed on {counted(self.changed_gold, 'item')}.",
