@@ -84,6 +84,19 @@ def test_the_exports_hold_the_released_rows_and_no_others(opened):
             assert count_rows(today[path]) == count_rows(released[path]), path
 
 
+def test_results_say_what_items_csv_says(opened):
+    def told():
+        rows = get(opened, PROJECTS["choice"], "results/")["results"]
+        return {row["item"]: (row["label"] or "", str(row["finished"]).lower()) for row in rows}
+
+    def listed():
+        rows = rows_by("item", opened, PROJECTS["choice"], "items.csv")
+        return {name: (row["label"], row["finished"]) for name, row in rows.items()}
+
+    assert any(label for label, _ in told().values())
+    eventually(lambda: told() == listed())  # a refit may come between the two
+
+
 def test_the_media_are_served(opened):
     media = recorded("pages.json")["media"]
     assert {path: digest(visit(opened.owner, path).content) for path in media} == media
