@@ -18,7 +18,7 @@ def refusal(worker: Worker) -> NotAllowed | None:
     """Why the worker gets no new HIT, in words for them; None if they may have one."""
     project = worker.project
     if worker.invitation_revoked:
-        return joining.not_invited_any_more()
+        return joining.not_invited_any_more(worker.project)
     if worker.status in Worker.GIVEN_NO_WORK:
         reason = worker.status_reason or "The requester has no more work for you here."
         return NotAllowed(reason, code=f"worker_{worker.status}")

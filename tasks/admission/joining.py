@@ -99,9 +99,9 @@ def _opened_by_invitation(user: User, project_id: int | None) -> QuerySet[Worker
     )
 
 
-def not_invited_any_more() -> NotAllowed:
-    reason = "The requester has withdrawn your invitation. What you have earned here is kept."
-    return NotAllowed(reason, code="not_invited")
+def not_invited_any_more(project: Project) -> NotAllowed:
+    kept = "" if project.unpaid else " What you have earned here is kept."
+    return NotAllowed(f"The requester has withdrawn your invitation.{kept}", code="not_invited")
 
 
 @locks.transaction()

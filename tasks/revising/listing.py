@@ -102,7 +102,8 @@ def _versions(project: Project, answer: Answer) -> list[Version]:
 
 def _item_text(project: Project, item: Item) -> str:
     columns = dict.fromkeys([*project.task.columns_read(item.data), *project.shown_columns])
-    return " · ".join(filter(None, map(item.data.get, columns)))
+    media = shown_item(project, item)["view"].get("media", {})  # a file's name can hint at gold
+    return " · ".join(filter(None, (item.data.get(name) for name in columns if name not in media)))
 
 
 def _seen(project: Project, answer: Any) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import JSONField, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, JSONField, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from annoplatform.kinds.base import Kind, Row, UnitLabels
@@ -14,7 +14,7 @@ from tasks.models import Answer, Item, Revision, Worker
 def shut_out(worker: Worker) -> NotAllowed | None:
     """Why the worker may no longer see the project's items at all."""
     if worker.invitation_revoked:
-        return joining.not_invited_any_more()
+        return joining.not_invited_any_more(worker.project)
     if barred := requirements.restriction(worker):
         return NotAllowed(barred[0], code=barred[1])
     return None
@@ -36,8 +36,11 @@ def of(worker: Worker) -> QuerySet[Any]:
         f"latest_{name}": Coalesce(Subquery(last.values(name)[:1]), name, output_field=JSONField())
         for name in ("value", "labels")
     }
-    given = worker.answers.filter(Item.is_current("item__"), assignment__isnull=False, repeat=0)
-    work = given.exclude(purpose=Answer.Purpose.TEST)
+    given = worker.answers.filter(assignment__isnull=False)
+    # An item that is offered again stays until it is answered again, or only gold would be left.
+    newer = given.filter(item=OuterRef("item"), pk__gt=OuterRef("pk"))
+    last_given = given.filter(Item.is_current("item__"), Q(repeat=0) | ~Exists(newer))
+    work = last_given.exclude(purpose=Answer.Purpose.TEST)
     return work.annotate(**latest).order_by("-assignment", "item__handle")
 
 

@@ -55,7 +55,7 @@ class TermsView(WorkerView):
         """A project's instructions, and what you are asked to agree to."""
         worker = joining.worker_for(Project.objects.get(pk=project_id), self.user)
         if worker.invitation_revoked:
-            raise joining.not_invited_any_more()
+            raise joining.not_invited_any_more(worker.project)
         return worker.project
 
 

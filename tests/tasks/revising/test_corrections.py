@@ -155,6 +155,33 @@ def test_a_correction_counts_once_its_item_has_stopped_being_gold_for_good(check
     check_invariants(project)
 
 
+def test_my_answers_follow_new_classes_and_withdrawals_without_setting_gold_apart(checked):
+    worker, claim = checked
+    project, api = worker.project, api_of(worker)
+    owner, plain = Api(project.owner, f"projects/{project.pk}/"), project.items.get(name="plain")
+
+    def histories():
+        return [[each["value"] for each in row["history"]] for row in api.rows("my-answers/")]
+
+    for item in claim.items:
+        put(worker, item, "no")
+    owner("POST", "classes/", {"rename": {"yes": "aye", "no": "nay"}, "add": ["odd"]})
+    assert owner("POST", "classes/offer-again/")["items"] == 1
+    assert histories() == [["aye", "nay"]] * 2
+    assert [put(worker, item, "odd").status_code for item in claim.items] == [200, 200]
+    assert exported(project, "labels.csv") == {"plain": "odd", "known": "aye"}
+    do_hit(worker, "aye")
+    assert histories() == [["aye"], ["aye", "nay", "odd"]]
+
+    api("PUT", f"my-notes/{plain.handle}/", {"text": "Hard"})
+    owner("DELETE", f"items/{plain.pk}/")
+    assert histories() == [["aye", "nay", "odd"]]
+    assert put(worker, plain, "nay").status_code == 404
+    assert owner.rows("adjudication/?queue=noted") == []
+    assert plain.answers.filter(revisions__number=2).exists()
+    check_invariants(project)
+
+
 def test_the_answers_to_a_test_are_not_open_to_correction():
     rows = [{"id": "g", "text": "known", "gold": "no"}, {"id": "i", "text": "plain"}]
     worker = make_worker(project := make_project(items=rows, test_items=1, revisable=True))
