@@ -38,7 +38,7 @@ def rule(
             raise InputError("Items of this kind have no label to fix.")
         labels = clean_unit_labels(project.task, item.data, labels)
     note = validation.clean_text(note, "note", required=False)
-    before = _label_in_words(project, item)
+    before = _label_in_words(item)
     old_example = _take_back(project, item)
     score = ItemScore.objects.filter(item=item).values(*ItemScore.RULED_FIELDS).first()
     ruling = Ruling(
@@ -71,23 +71,23 @@ def undo(item: Item, *, actor: User) -> None:
 
 def take_back(project: Project, item: Item, *, actor: User) -> None:
     """The same for a ruled item that is locked, as its project is. It may be withdrawn."""
-    before = _label_in_words(project, item)
+    before = _label_in_words(item)
     examples.exchange(project, _take_back(project, item), "", actor=actor)
     _record(project, item, "undid ruling", before, actor)
 
 
 def _record(project: Project, item: Item, action: str, before: str, actor: User) -> None:
-    change = {"label": (before, _label_in_words(project, item))}
+    change = {"label": (before, _label_in_words(item))}
     audit_log.record(actor, action, item.name, project=project, changes=change)
 
 
-def _label_in_words(project: Project, item: Item) -> str:
+def _label_in_words(item: Item) -> str:
     """As it is stored now, and marked if it is ruled, since a ruling may keep the label."""
     stored = Item.objects.select_related("score", "ruling").get(pk=item.pk)
     ruling = getattr(stored, "ruling", None)
     if ruling and ruling.labels is None:
         return "ambiguous (ruled)"
-    words = project.task.describe(labels, stored.data) if (labels := stored.final_labels) else ""
+    words = stored.score.label if hasattr(stored, "score") else ""
     return f"{words} (ruled)" if ruling else words
 
 
