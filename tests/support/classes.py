@@ -28,7 +28,7 @@ def half_changed(project, monkeypatch, **edits):
     monkeypatch.setattr(changing, "BATCH", 2 if project.task.takes_one_class else 16)
     change(project, **edits)
     step(project, 2)
-    assert project.old_classes_up_to
+    assert changing.under_way(project.pk)
 
 
 def finish(project):
