@@ -30,7 +30,7 @@ def test_drafts_from_before_and_after_a_swap_are_kept_at_a_time_out():
     change(project, rename={"yes": "no", "no": "yes"})
     submitting.save_drafts(worker.user, claim.assignment.pk, [second | {"class_version": 1}])
     lapse(claim.assignment)
-    assert [value for value, _ in stored(project)] == ["no", "yes"]
+    assert [item.answers.get().value for item in claim.items] == ["no", "yes"]
 
 
 def test_an_answer_in_a_removed_class_is_paid_and_its_item_can_be_offered_again():
