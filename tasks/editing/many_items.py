@@ -11,13 +11,12 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import OuterRef, QuerySet
 
 from annoplatform.errors import InputError
 from annoplatform.formats.report import counted
 from tasks.classes import changing
-from tasks.db import audit_log, locks
-from tasks.db.bulk import plain_rows
+from tasks.db import audit_log, bulk, locks
 from tasks.editing import item_gold
 from tasks.models import BulkChange, Item, Project, User
 from tasks.models.items import ItemQuerySet
@@ -26,6 +25,7 @@ from tasks.projects import bulk_changes, revising, withdrawing
 WITHDRAW, RESTORE = "withdraw-items", "restore-items"
 SET_GOLD, CLEAR_GOLD = "set-gold", "clear-gold"
 BATCH = 2_000
+_LARGE = 5_000  # items; after more, the database's statistics are out of date
 _WORDS = {  # for the progress bar, and the audit log
     WITHDRAW: ("Withdrawing {}", "withdrew items"),
     RESTORE: ("Restoring {}", "restored items"),
@@ -42,7 +42,7 @@ class Listed(NamedTuple):
 
     @classmethod
     def of(cls, items: ItemQuerySet) -> "Listed":
-        rows = plain_rows(items.order_by("pk").values_list("pk"))
+        rows = bulk.plain_rows(items.order_by("pk").values_list("pk"))
         gaps = np.diff(np.fromiter((pk for (pk,) in rows), np.int64), prepend=0)
         return cls(len(gaps), base64.b64encode(zlib.compress(gaps.astype("<i8").data)).decode())
 
@@ -55,10 +55,8 @@ def affected(project: Project, action: str, items: ItemQuerySet) -> ItemQuerySet
     """Those of the items that the action can change."""
     items = items.committed().order_by()
     if action == RESTORE:
-        later = project.items.withdrawn().filter(
-            name=OuterRef("name"), withdrawn_at__gt=OuterRef("withdrawn_at")
-        )
-        return withdrawing.restorable(project, items).filter(~Exists(later))
+        later = project.items.withdrawn().filter(withdrawn_at__gt=OuterRef("withdrawn_at"))
+        return withdrawing.without_namesakes(withdrawing.restorable(project, items), later)
     if action == WITHDRAW:
         return items.current()
     return item_gold.changeable(items.gold() if action == CLEAR_GOLD else items)
@@ -115,7 +113,10 @@ def _in_batches(action: str) -> Callable[[Callable[[BulkChange, list[int]], int]
             listed, start = Listed(*change.options["items"]), change.position or 0
             change.position = start + BATCH
             change.done += change_batch(change, listed.part(start, change.position))
-            return bool(change.position >= listed.size)
+            ended: bool = change.position >= listed.size
+            if ended and change.done > _LARGE:
+                locks.afterwards(lambda: bulk.analyse(Item))
+            return ended
 
     return register
 

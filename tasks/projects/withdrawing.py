@@ -7,8 +7,9 @@ finishes and is paid. `items.current()` and `Answer.counts_in` leave it out of a
 from collections.abc import Sequence
 from datetime import datetime
 
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import F, OuterRef, Q, Subquery
 from django.db.models.functions import Least
+from django.db.models.lookups import IsNull
 from django.utils import timezone
 
 from annoplatform.errors import InputError
@@ -53,12 +54,7 @@ def restore(project: Project, item_ids: Sequence[int]) -> int:
     if not (ids := sorted(item.pk for item in latest.values())):
         return 0
     back = Item.objects.filter(pk__in=ids)
-    back.update(
-        state=Item.State.ACTIVE,
-        withdrawn_at=None,
-        revision=F("revision") + 1,
-        reported=Item.Reported.WITHDRAWN,  # so that `results/` looks again, however soon this is
-    )
+    back.update(state=Item.State.ACTIVE, withdrawn_at=None, revision=F("revision") + 1)
     empty = [item.pk for item in latest.values() if not item.data]
     Item.objects.filter(pk__in=empty).update(state=Item.State.NO_CONTENT)
     reopen(project, ids)
@@ -69,7 +65,13 @@ def restore(project: Project, item_ids: Sequence[int]) -> int:
 def restorable(project: Project, items: ItemQuerySet) -> ItemQuerySet:
     """Those of the items that are withdrawn, but not with their file, and whose id is free."""
     items = items.withdrawn().exclude(upload__in=project.uploads.taken_back())
-    return items.filter(~Exists(project.items.current().filter(name=OuterRef("name"))))
+    return without_namesakes(items, project.items.current())
+
+
+def without_namesakes(items: ItemQuerySet, others: ItemQuerySet) -> ItemQuerySet:
+    """A lookup for each item. With old statistics, Postgres would compare every pair."""
+    namesake = Subquery(others.filter(name=OuterRef("name")).values("pk")[:1])
+    return items.filter(IsNull(namesake, True))
 
 
 def reopen(project: Project, item_ids: Sequence[int]) -> None:

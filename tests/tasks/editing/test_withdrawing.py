@@ -176,3 +176,11 @@ def test_the_page_withdraws_just_what_it_asked_about_once_and_offers_an_undo():
     shown = confirmed(client, f"{page}change/", form | {"scope": "one", "item": item.pk})
     assert "This item was withdrawn" in shown.text
     assert "The item is restored." in client.post(f"{page}{item.pk}/restore/", follow=True).text
+
+
+def test_a_withdrawn_item_does_not_hold_up_new_settings_and_stays_out_if_they_do_not_fit():
+    rows = [{"id": "a", "text": "One", "other": "Two"}, {"id": "b", "text": "One", "other": ""}]
+    project = make_project(kind="correction", items=rows, publish=False)
+    withdraw(project, "b")
+    projects.update_project(project, actor=project.owner, config={"text_column": "other"})
+    assert restore(project, "b") == 0
