@@ -22,7 +22,7 @@ from tasks.pay import approving
 from tasks.projects import class_history
 from tasks.quality import allocation, judging, warning
 from tasks.revising import corrections
-from tasks.scoring import evidence, storing, summary
+from tasks.scoring import deleted_rows, evidence, storing, summary
 from tasks.scoring.evidence import Evidence
 
 
@@ -134,7 +134,7 @@ def _run_if_due(speed: str, project_id: int) -> int:
                 _run(state, speed, held)
             except InputError as error:  # data that a model refuses is tried again once it changes
                 own.update(**_state_after_run(state, speed, 0, str(error)))
-            except class_history.Outdated:  # the run is still owed, in the new classes
+            except (class_history.Outdated, deleted_rows.RowsDeleted):  # the run is still owed
                 own.update(**{PACES[speed].attempts: 0, PACES[speed].after: timezone.now()})
             return 1
     return 0
@@ -163,10 +163,18 @@ def _failed(state: ScoreState, speed: str, failure: turns.Failure) -> None:
 
 
 def _run(state: ScoreState, speed: str, held: leases.Held) -> None:
-    """Fit outside any transaction, then publish the run and all that follows from it in one."""
     started, project = time.monotonic(), state.project
     corrections.count_those_freed(project)
     found = evidence.load(project)
+    with deleted_rows.noticing(project, found):
+        _fit_and_publish(state, speed, held, found, started)
+
+
+def _fit_and_publish(
+    state: ScoreState, speed: str, held: leases.Held, found: Evidence, started: float
+) -> None:
+    """Fit outside any transaction, then publish the run and all that follows from it in one."""
+    project = state.project
     result = _fit(project, found, state.parameters, sample=speed == GIBBS)
     digest = {} if result is None else summary.summarise(project, found, result)
     refit = speed == REFIT

@@ -85,7 +85,7 @@ class ReadingForm(forms.Form):
         unused = set() if upload.content == Upload.Content.LABELS else _OF_LABELS
         unused = unused | _NOT_OF_ITEMS if self._is_items else unused
         offered = [name for name in OPTIONS if name not in unused]
-        offered = ["skip_bad_rows"] if preview.of_media else offered
+        offered = [] if preview.of_media else offered
         guesses = self._guesses(preview)
         for name in offered:
             self.fields[name] = self._field(name, preview, guesses.get(name))

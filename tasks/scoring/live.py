@@ -1,13 +1,14 @@
 """Updating freshly labelled items from the last run's parameters."""
 
 import logging
+from contextlib import suppress
 
 from annoplatform.engine import Parameters, rescore
 from annoplatform.errors import InputError
 from tasks.db import locks, setbacks
 from tasks.models import Item, Project, ScoreState, Setback
 from tasks.projects import changes, class_history
-from tasks.scoring import evidence, storing
+from tasks.scoring import deleted_rows, evidence, storing
 
 _BATCH = 2_000  # items a project at a time, so that a busy one does not hold up the others
 
@@ -61,4 +62,5 @@ def _rescore(project: Project, ids: list[int]) -> None:
     parameters = Parameters.from_bytes(bytes(packed))
     if parameters.model == found.model:
         estimates = rescore(found.labels, parameters, gold=found.gold, item_data=found.item_data)
-        storing.store_items(project, found, estimates)
+        with suppress(deleted_rows.RowsDeleted), deleted_rows.noticing(project, found):
+            storing.store_items(project, found, estimates)

@@ -31,9 +31,23 @@ def check_invariants(project, *, highest_quota=0):
         passed = project.items.with_room().filter(position__lte=worker.cursor)
         assert not passed.exclude(answers__worker=worker).exclude(declined__worker=worker), worker
         assert worker.n_answers == answers[worker.pk], worker
+    check_uploads(project)
     check_revisions(project)
     check_ownership(project)
     check_ledger(project)
+
+
+def check_uploads(project):
+    """Repeats have no gaps, and a take-back leaves only withdrawn items."""
+    repeats = defaultdict(list)
+    for *pair, repeat in project.answers.order_by("repeat").values_list("item", "worker", "repeat"):
+        repeats[tuple(pair)].append(repeat)
+    assert all(numbers == list(range(len(numbers))) for numbers in repeats.values())
+    gone = project.uploads.filter(status="taken_back")
+    for rows in (project.items.current(), project.answers, project.replaced_answers, project.media):
+        assert not rows.filter(upload__in=gone).exists()
+    for rows in (project.replaced_answers, project.replaced_values):
+        assert not rows.filter(replaced_by__in=gone).exists()
 
 
 def check_revisions(project):

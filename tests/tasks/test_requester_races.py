@@ -33,11 +33,11 @@ class Requester:
         """Losing a race may be refused, but must never fail."""
         return self.note(method, self.api.send(method, path, body))
 
-    def upload(self, path, content, name="file.csv", field="file"):
+    def upload(self, path, content, name="file.csv", field="file", **options):
         file = io.BytesIO(content if isinstance(content, bytes) else content.encode())
         file.name = name
         address = f"/api/v1/projects/{self.project.pk}/{path}"
-        return self.note("POST", self.api.client.post(address, {field: file}))
+        return self.note("POST", self.api.client.post(address, {field: file, **options}))
 
     def note(self, method, reply):
         assert reply.status_code < 300 or reply.status_code in (400, 409), reply.content
@@ -93,6 +93,23 @@ class Requester:
         self.upload("predictions/", f"item,label\n{name},yes")
         self.upload("gold/", f"item,label\n{new},yes\n{name},yes")
         self.upload("media/", sample_of("image-grid").media_zip(), "media.zip")
+
+    def take_files_back(self):
+        """Workers are soon handed the new items, and at once the new gold."""
+        name, new, last = (
+            self.busy_item().name,
+            f"brief{next(_numbers)}",
+            self.project.uploads.last(),
+        )
+        items = [
+            {"id": f"{new}-{n}", "text": "soon gone", "gold": "no" * (n % 2)} for n in range(9)
+        ]
+        self.send("POST", "items/", {"items": items})
+        for label in ("yes", "no"):
+            rows = f"{name},{new},{label},\n{name},w1,{label},\n{new}-0,{new},no,{label}"
+            self.upload("labels/", f"item,worker,label,gold\n{rows}", replace=True)
+        for upload in self.project.uploads.filter(pk__gt=last.pk).order_by("pk"):
+            self.send("DELETE", f"/uploads/{upload.pk}/")
 
     def review_items(self):
         item = self.busy_item().pk
@@ -227,7 +244,9 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
                 first.ask_for_analyses,
                 first.run_a_team,
             ),
-            lambda: act(*others, *others, second.label_disputed_item, second.certify),
+            lambda: act(
+                *others, *others, second.take_files_back, second.label_disputed_item, second.certify
+            ),
         ],
     )
     # An import that a change of settings overtook waits for the job, with its rows staged.
@@ -247,4 +266,4 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
         for method in route.methods
         if route.is_api and route.rule == "owner" and method != "get"
     }
-    assert first.used | second.used == writes
+    assert first.used | second.used == writes | {("api:upload", "delete")}

@@ -1,5 +1,6 @@
 """Any order of claims, submits, returns, expiries, pauses, rejections and payouts."""
 
+import io
 from contextlib import suppress
 
 from hypothesis import settings
@@ -8,7 +9,9 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from annoplatform.errors import InputError
 from tasks.editing import many_items, one_item
+from tasks.editing.take_back.running import take_back
 from tasks.errors import Conflict, NotAllowed
+from tasks.imports import uploads
 from tasks.models import Answer, Batch, Project
 from tasks.pay import approving, batches, rejecting
 from tasks.quality import decisions
@@ -157,6 +160,25 @@ class Platform(RuleBasedStateMachine):
             self.project, action, self.project.items.filter(name__in=names)
         )
         many_items.begin(self.project, action, many_items.Listed.of(chosen), actor=self.owner)
+
+    @rule(number=ANY, content=st.sampled_from(["items", "labels", "gold"]), replace=st.booleans())
+    def upload(self, number, content, replace):
+        project = Project.objects.get(pk=self.project.pk)
+        label = project.task.classes[number % len(project.task.classes)]
+        who, name = ("ann", self.workers[0].name)[number % 5 == 0], f"i{number % 3}"
+        text = {
+            "items": f"id,text\n{name if replace else f'new{number}'},upload {number}",
+            "labels": f"item,worker,label\n{name},{who},{label}",
+            "gold": f"item,label\n{name},{label}",
+        }[content]
+        with suppress(*REFUSALS):
+            file = io.BytesIO(text.encode())
+            uploads.import_file(self.owner, project, content, file, {"replace": replace})
+
+    @rule(number=ANY)
+    def take_upload_back(self, number):
+        if standing := list(self.project.uploads.standing().order_by("pk")):
+            take_back(standing[number % len(standing)], actor=self.owner)
 
     @invariant()
     def what_was_shown_never_changes(self):

@@ -10,30 +10,18 @@ from tasks.models import Project, Upload
 from tasks.web.access import owner_only, user_of
 from tasks.web.confirming import Question, confirm
 
-_FACTS = {
-    "deleted": "Items deleted",
-    "withdrawn": "Items withdrawn",
-    "emptied": "Items emptied",
-    "kept": "Items kept",
-    "restored": "Earlier items restored",
-    "reverted": "Items whose columns are put back",
-    "labels": "Labels deleted",
-    "labels_restored": "Earlier labels restored",
-    "gold_cleared": "Known answers cleared",
-    "gold_restored": "Earlier known answers restored",
-    "files": "Pictures and recordings",
-}
-_REMARKS = {
-    "deleted": "Items go even if a later file repeated them, or gave them columns or gold.",
-    "withdrawn": "Items that people have seen, or whose other labels need them, are withdrawn: "
-    "they leave the results, and what was shown of them stays with its answers.",
-    "emptied": "Items that other files have labelled keep those labels, and lose their content "
-    "until you upload it again.",
-    "kept": "Items that a later file has labelled or filled in are kept.",
-    "reverted": "If an item has been seen with its corrected text, a successor gets the old one.",
-    "labels": "Labels go even if a later file repeated them.",
-    "gold_cleared": "Gold that has been changed again since stays.",
-    "files": "Pictures and recordings are deleted, unless a remaining item names them.",
+_FACTS = {  # for each count, its heading and what follows the number
+    "deleted": ("Items deleted", ""),
+    "withdrawn": ("Items withdrawn", ", whose answers stay with what was shown"),
+    "emptied": ("Items emptied", ", which keep other files' labels but lose their content"),
+    "kept": ("Items kept", ", which a later file labelled or filled in"),
+    "restored": ("Items restored", ", which this file had replaced"),
+    "reverted": ("Items put back", ", to the columns and text that they had"),
+    "labels": ("Labels deleted", ""),
+    "labels_restored": ("Labels restored", ", which this file had replaced"),
+    "gold_cleared": ("Gold cleared", ", unless changed since"),
+    "gold_restored": ("Gold restored", ", unless changed since"),
+    "files": ("Media deleted", ", unless a remaining item names them"),
 }
 
 
@@ -56,8 +44,14 @@ def take_back(request: HttpRequest, project: Project, upload_id: int) -> HttpRes
 
 def _question(project: Project, upload: Upload) -> Question:
     losses, counts = effects.losses(project, upload), vars(effects.of(project, upload))
-    facts = [(label, f"{counts[name]:,}") for name, label in _FACTS.items() if counts[name]]
-    remarks = [remark for name, remark in _REMARKS.items() if counts[name]]
+    facts = [
+        (heading, f"{counts[name]:,}{rest}")
+        for name, (heading, rest) in _FACTS.items()
+        if counts[name]
+    ]
+    remarks = []
+    if facts and project.uploads.standing().filter(pk__gt=upload.pk).exists():
+        remarks.append("What it added goes even if a later file repeated it, or added to it.")
     if project.assignments.exists():
         remarks.append(
             "Work in hand can still be finished. Test results and decisions about workers stand"
@@ -65,7 +59,7 @@ def _question(project: Project, upload: Upload) -> Question:
         )
     if counts["labels"] and project.task.verified:
         remarks.append("Its texts are withdrawn from the project that judges them.")
-    ending = "The scores follow. To undo this, you would have to upload the file again."
+    ending = "The scores follow. This cannot be undone."
     text = " ".join(
         [*losses, *remarks, ending if facts else "The file added nothing that is left."]
     )

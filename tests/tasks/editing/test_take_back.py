@@ -1,8 +1,9 @@
 import pytest
 
+from tasks import runs
 from tasks.editing import one_item
 from tasks.editing.take_back import batches
-from tasks.models import Item, ReplacedAnswer, ReplacedValue, Upload
+from tasks.models import Item, ReplacedAnswer, ReplacedValue, ScoreState, Upload
 from tasks.projects import bulk_changes
 from tasks.projects.progress import stored_labels, uploaded_answers
 from tasks.review import rulings
@@ -177,6 +178,28 @@ def test_uploaded_texts_are_withdrawn_from_their_judges():
     assert project.verification.judging.items.get().is_withdrawn
 
 
+@pytest.mark.django_db(transaction=True)
+def test_a_fit_whose_rows_are_deleted_under_it_is_simply_made_again(monkeypatch):
+    project, fit = make_project(items=0, publish=False), runs.fit
+    wrong = upload(project, "labels", HEAD + "a,ann,yes\n")
+    upload(project, "labels", HEAD + "b,bob,no\n")
+    monkeypatch.setattr(runs, "fit", lambda *a, **k: take_back(project, wrong) and fit(*a, **k))
+    score()
+    assert ScoreState.objects.get().error == ""
+    score()
+    assert [(row["item"], row["label"]) for row in exported(project, "items.csv")] == [("b", "no")]
+
+
+def test_what_comes_back_is_in_the_classes_of_today():
+    project = make_project(items=1)
+    upload(project, "labels", "item,worker,label,gold\ni0,ann,no,no\n")
+    later = upload(project, "labels", "item,worker,label,gold\ni0,ann,yes,yes\n", replace=True)
+    renaming = {"rename": {"no": "never", "yes": "always"}}
+    Api(project.owner)("POST", f"projects/{project.pk}/classes/", renaming)
+    take_back(project, later)
+    assert (labels(project), gold(project)) == ([("i0", "ann", 0, "never")], {"i0": "never"})
+
+
 def test_a_large_one_goes_on_in_the_background(monkeypatch):
     project = make_project(items=0, publish=False)
     text = "item,worker,label,text\n" + "".join(f"i{n},w{n % 3},yes,t{n}\n" for n in range(11))
@@ -214,7 +237,10 @@ def test_the_page_says_what_will_go_before_it_goes(client):
     address = f"/projects/{project.pk}/uploads/{wrong}/take-back/"
     assert address in client.get(f"/projects/{project.pk}/upload/").text
     asked = client.post(address).context
-    assert asked["question"].facts[1:] == [("Items deleted", "2"), ("Items withdrawn", "1")]
+    assert [(heading, text[0]) for heading, text in asked["question"].facts[1:]] == [
+        ("Items deleted", "2"),
+        ("Items withdrawn", "1"),
+    ]
     assert project.items.current().count() == 3
     for _ in range(2):
         assert client.post(address, dict(asked["fields"])).status_code == 302
