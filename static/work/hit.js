@@ -191,11 +191,11 @@ export class Hit extends Practice {
   }
 
   // Catches up with the server.
-  hear({ status, begun, seconds_left: left, expires_at: expiry, drafts }) {
+  hear({ status, begun, timed, seconds_left: left, expires_at: expiry, drafts }) {
     Object.assign(this, { status, expiry: Date.parse(expiry) });
     this.queued = this.follow()?.submitting;
     if (begun) [this.begun, this.beginning] = [true, false];
-    if (!this.beginning || status !== "open") this.deadline = Date.now() + (left ?? Infinity) * 1000;
+    if (!this.beginning || status !== "open") this.deadline = Date.now() + (timed ? left : Infinity) * 1000;
     const changed = this.merge(drafts);
     // What the time-out stored and paid can be changed, but not taken back.
     this.paid = status === "expired" ? drafts.map((draft) => draft.item) : [];

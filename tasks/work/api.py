@@ -85,8 +85,9 @@ class DraftsSerializer(serializers.Serializer[Any]):
     begun = serializers.BooleanField(
         help_text="Until it is, a HIT that was sent ahead lapses soon."
     )
-    expires_at = serializers.DateTimeField(allow_null=True, help_text="Null without a time limit.")
-    seconds_left = serializers.IntegerField(allow_null=True)
+    timed = serializers.BooleanField(help_text="If not, its deadline is centuries away.")
+    expires_at = serializers.DateTimeField()
+    seconds_left = serializers.IntegerField()
     drafts = EntrySerializer(many=True, help_text="After a time-out, those that became answers.")
 
 

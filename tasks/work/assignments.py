@@ -8,6 +8,8 @@ from django.utils import timezone
 from tasks.models import Assignment, Item, Project, Worker
 from tasks.projects.media import media_columns, shown_columns
 
+_MOST_SECONDS_LEFT = 2**31 - 1  # fits any client's integer
+
 
 def shown_item(project: Project, item: Item) -> dict[str, Any]:
     data = {name: item.data.get(name, "") for name in shown_columns(project, item)}
@@ -36,11 +38,12 @@ def held_by(worker: Worker) -> Assignment | None:
 
 def progress(assignment: Assignment) -> dict[str, Any]:
     """With the seconds left, since the worker's clock may be wrong."""
-    deadline = assignment.deadline
+    left = (assignment.expires_at - timezone.now()).total_seconds()
     return {
         "status": assignment.status,
         "begun": assignment.started_at is not None,
-        "expires_at": deadline,
-        "seconds_left": deadline and max(0, round((deadline - timezone.now()).total_seconds())),
+        "timed": assignment.deadline is not None,
+        "expires_at": assignment.expires_at,
+        "seconds_left": min(max(0, round(left)), _MOST_SECONDS_LEFT),
         "drafts": list(assignment.drafts.values()),
     }

@@ -9,11 +9,13 @@ from tasks.admission import joining
 from tasks.models import Project
 from tasks.web.rest.access import SignedInView, WorkerView
 from tasks.web.rest.endpoints import endpoint
+from tasks.web.rest.time_limit import TimeLimitField
 from tasks.work.offers import with_work_for
 
 
 class OfferSerializer(serializers.ModelSerializer[Project]):
     requester = serializers.CharField(source="owner")
+    time_limit_seconds = TimeLimitField()
 
     class Meta:
         model = Project

@@ -17,6 +17,7 @@ from tasks.setup import deleting, lifecycle, projects
 from tasks.web.addresses import absolute_url
 from tasks.web.rest.access import OwnerView, RequesterView
 from tasks.web.rest.endpoints import endpoint
+from tasks.web.rest.time_limit import TimeLimitField
 from tasks.work import accepting
 from tasks.work.blocked import Cause, blocked
 
@@ -33,6 +34,7 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
 
     owner = serializers.CharField(source="owner.username", read_only=True)
     role = serializers.SerializerMethodField(help_text="Yours: owner, manager or adjudicator.")
+    time_limit_seconds = TimeLimitField()
     config = serializers.DictField(
         required=False, help_text="The kind's settings. They may also stand beside these fields."
     )

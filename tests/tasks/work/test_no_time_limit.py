@@ -18,12 +18,22 @@ def test_the_form_turns_the_limit_off_and_only_an_untouched_hit_then_lapses():
     api = Api(make_worker(project).user)
 
     hit = api("POST", f"projects/{project.pk}/assignments/")
-    assert (hit["expires_at"], hit["seconds_left"]) == (None, None)
+    assert (hit["timed"], hit["expires_at"][:4]) == (False, "9000")
     answers = [{"item": hit["items"][0]["id"], "value": "yes"}]
     ahead = api("POST", f"assignments/{hit['id']}/submit/", {"answers": answers})["next"]
     assert 100 < ahead["seconds_left"] <= 120
     begun = api("POST", f"assignments/{ahead['id']}/drafts/", {"answers": []})
-    assert begun["seconds_left"] is None
+    assert not begun["timed"]
+
+
+@pytest.mark.parametrize(("sent", "stored"), [(0, None), (None, None), (60, 60)])
+def test_the_api_takes_no_limit_as_zero_or_null_and_never_gives_null(sent, stored):
+    project = make_project(items=0)
+    api = Api(project.owner, f"projects/{project.pk}/")
+    assert api("PATCH", "", {"time_limit_seconds": sent})["time_limit_seconds"] == (stored or 0)
+    api("PATCH", "", {"name": "Another"})
+    project.refresh_from_db()
+    assert project.time_limit_seconds == stored
 
 
 @pytest.mark.parametrize("all_idle", [False, True])
