@@ -6,10 +6,10 @@ records it as noticed, so a crash neither loses nor repeats it.
 """
 
 import time
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Q
 from django.utils import timezone
 
 from tasks.db import bulk, locks, setbacks, turns
@@ -35,10 +35,11 @@ def announce_all() -> None:
 
 def announce(project_id: int) -> None:
     until, busy = time.monotonic() + _TURN, True
-    while busy and time.monotonic() < until:
-        busy = publishing.publish(project_id) | _announce_items(project_id)
-    if not busy:
-        _announce_project(Project.objects.get(pk=project_id))
+    with suppress(Project.DoesNotExist, ScoreState.DoesNotExist):  # it has just been deleted
+        while busy and time.monotonic() < until:
+            busy = publishing.publish(project_id) | _announce_items(project_id)
+        if not busy:
+            _announce_project(Project.objects.get(pk=project_id))
 
 
 def _announce_items(project_id: int) -> bool:
@@ -49,7 +50,7 @@ def _announce_items(project_id: int) -> bool:
     due = Result.objects.filter(project=project_id, announce_at__lte=fitted)
     if not due.exists():
         return False
-    if publishing.is_behind(project_id) and publishing.publish(project_id):
+    if publishing.publish(project_id):
         return True  # that fit's labels come first
     with bulk.short_write():
         locks.one(Project, project_id)
@@ -114,7 +115,7 @@ def _is_changing(project: Project) -> bool:
 
 def _is_settled(project: Project) -> bool:
     """Whether every label is scored and reported, and no item was reopened by that."""
-    failing = ScoreState.objects.filter(~Q(error=""), project=project)
+    failing = ScoreState.objects.filter(project=project).exclude(error="")
     return (
         (not progress.scores_are_behind(project) or failing.exists())
         and not publishing.is_behind(project.pk)

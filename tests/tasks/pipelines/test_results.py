@@ -87,6 +87,19 @@ def test_a_refit_and_gold_are_reported_when_they_change_a_label(followed):
     assert set(changes) == {"i0", "i1"}
 
 
+def test_a_rename_an_edit_and_a_deletion_by_the_api_are_reported(followed):
+    project, follower = followed
+    api, ids = api_of(project), dict(project.items.values_list("name", "pk"))
+    api("POST", "classes/", {"rename": {"yes": "sure"}})
+    assert {name: each["label"] for name, each in follower.poll().items()} == {
+        "i0": "sure",
+        "i1": "sure",
+    }
+    api("PATCH", f"items/{ids['i0']}/", {"data": {"text": "mended"}})
+    api("DELETE", f"items/{ids['i3']}/")
+    assert follower.poll() == {"i0": row("i0"), "i3": row("i3", withdrawn=True)}
+
+
 def test_a_label_that_is_taken_away_is_reported(followed):
     project, follower = followed
     rule(project, "i3", "no")
