@@ -30,12 +30,12 @@ def store(field: str, values: Mapping[int, Any]) -> None:
 
 def remember(upload: Upload, field: str, changed: Iterable[tuple[int, Any, Any]]) -> None:
     """Each of `changed` is an item's id, with its whole gold or data before and after."""
-    rows = []
+    rows, shared = [], {"project_id": upload.project_id, "replaced_by": upload}
     for pk, before, after in changed:
         if field == ReplacedValue.Field.DATA:
             before, after = _differences(before, after)
         row = {"item_id": pk, "field": field, "before": before, "after": after}
-        rows.append(ReplacedValue(project_id=upload.project_id, replaced_by=upload, **row))
+        rows.append(ReplacedValue(**shared, **row))
     # An import that is finished a second time, after a kill, keeps its first record.
     ReplacedValue.objects.bulk_create(rows, batch_size=1_000, ignore_conflicts=True)
 

@@ -42,7 +42,7 @@ def add(
         _check_settled(project, check)
         if project.old_classes_up_to:  # their gold is compared, and may be written
             named = _named(project.items.current(), check.table)
-            class_rewriting.catch_up(project, named.values_list("pk", flat=True))
+            class_rewriting.catch_up(project, list(named.values_list("pk", flat=True)))
         plan = check.run()
     except BadRows as error:
         causes = "\n".join(f"items[{row - 1}]: {cause}" for row, cause in error.problems[:5])

@@ -35,7 +35,7 @@ def choose_file(request: HttpRequest, project: Project) -> HttpResponse:
         with errors_on(form):
             return _receive(request, project, **form.cleaned_data)
     page = page_of(request, project.uploads.order_by("-pk"), 20)
-    history = [(each, _added(each.added)) for each in page]
+    history = [(each, _done(each)) for each in page]
     context = {"form": form, "contents": _CONTENTS.items(), "history": history, "page": page}
     return render(request, "imports/choose.html", context)
 
@@ -55,7 +55,7 @@ def _receive(
     request: HttpRequest, project: Project | None, content: str, file: IO[bytes]
 ) -> HttpResponse:
     """The same form and file lead to the same upload, unless that has come to nothing."""
-    user, upload_id = user_of(request), None
+    user, upload_id = user_of(request), 0
     spent = (Upload.Status.FAILED, *Upload.TAKEN_BACK)
     usable, made = managed_uploads(user).exclude(status__in=spent), []
 
@@ -75,7 +75,7 @@ def follow(request: HttpRequest, upload_id: int) -> HttpResponse:
     if upload.status == Upload.Status.PREVIEW:
         return _preview(request, upload)
     context = {
-        "added": _added(upload.added),
+        "added": _added(_new(upload.added, upload.replaced)),
         "notes": list(map(in_page_words, upload.notes)),
         "error": in_page_words(upload.error.partition("\n")[0]),
         "problems": upload.problems,
@@ -108,7 +108,7 @@ def _preview(request: HttpRequest, upload: Upload) -> HttpResponse:
         "form": ReadingForm(upload, upload.options, preview),
         "plan": plan,
         "corrections": preview.check and preview.check.corrections,
-        "added": _added(plan.added) if plan else "",
+        "added": _added(_new(plan.added, plan.replaced)) if plan else "",
         "notes": list(map(in_page_words, plan.all_notes() if plan else [])),
         "error": in_page_words(str(error).partition("\n")[0]) if error else "",
         "problems": error.problems if isinstance(error, BadRows) else [],
@@ -154,6 +154,18 @@ def _page(
 def _sample(rows: list[dict[str, str]]) -> dict[str, Any]:
     names = list(dict.fromkeys(name for row in rows for name in row))[:12]
     return {"columns": names, "rows": [[row.get(name, "") for name in names] for row in rows]}
+
+
+def _new(added: dict[str, int], replaced: dict[str, int]) -> dict[str, int]:
+    """Gold that is overwritten is announced as a change, and so not as an addition too."""
+    if replaced.get("items") or not replaced.get("gold"):  # corrections count their own gold
+        return added
+    return added | {"gold": added["gold"] - replaced["gold"]}
+
+
+def _done(upload: Upload) -> str:
+    added, replaced = _added(_new(upload.added, upload.replaced)), _added(upload.replaced)
+    return "; ".join(filter(None, [added, replaced and f"{replaced} changed"]))
 
 
 def _added(counts: dict[str, int]) -> str:

@@ -50,8 +50,8 @@ def act_once(request: HttpRequest, act: Callable[[], Any], *, despite: Any = Non
 def _digests(request: HttpRequest) -> list[str]:
     """After Back, the same form may bring another file."""
     found = []
-    for name in sorted(request.FILES):
-        file, digest = request.FILES[name], hashlib.sha256()
+    for file in (each for _, files in request.FILES.lists() for each in files):
+        digest = hashlib.sha256()
         for chunk in file.chunks():
             digest.update(chunk)
         file.seek(0)

@@ -68,7 +68,7 @@ def _hand_to_later_uploads(upload: Upload, by_item: dict[int, Records]) -> None:
         if later.field == GOLD:
             later.before = own.before if later.before == own.after else later.before
             del by_item[later.item_id][GOLD]
-        else:
+        elif later.before and own.before:
             shared = [name for name in later.before if name in own.before]
             later.before |= {name: own.before.pop(name) for name in shared}
         later.save(update_fields=["before"])
@@ -78,11 +78,11 @@ def _earlier_data(task: Kind, item: Item, records: Records) -> dict[str, str] | 
     """None if too little would be left to show."""
     if (record := records.get(DATA)) is None:
         return item.data
-    data = dict(item.data)
-    for name, text in record.before.items():
+    data, given = dict(item.data), record.after or {}
+    for name, text in (record.before or {}).items():
         if text is None:
             data.pop(name, None)
-        elif data.get(name) == record.after.get(name):
+        elif data.get(name) == given.get(name):
             data[name] = text
     try:
         revising.check_data(task, data)

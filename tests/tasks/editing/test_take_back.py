@@ -1,9 +1,14 @@
+import io
+
 import pytest
 
 from tasks import runs
+from tasks.accounts import members
 from tasks.editing import one_item
 from tasks.editing.take_back import batches
+from tasks.imports import uploads
 from tasks.models import Item, ReplacedAnswer, ReplacedValue, ScoreState, Upload
+from tasks.operation import personal_data
 from tasks.projects import bulk_changes
 from tasks.projects.progress import stored_labels, uploaded_answers
 from tasks.review import rulings
@@ -12,7 +17,15 @@ from tasks.work import claiming
 from tasks.work.assignments import shown_assignment
 from tests.support.files import exported, send
 from tests.support.invariants import check_invariants
-from tests.support.making import Api, api_client, do_hit, make_project, make_worker, score
+from tests.support.making import (
+    Api,
+    api_client,
+    do_hit,
+    make_project,
+    make_user,
+    make_worker,
+    score,
+)
 
 HEAD = "item,worker,label\n"
 
@@ -198,6 +211,15 @@ def test_what_comes_back_is_in_the_classes_of_today():
     Api(project.owner)("POST", f"projects/{project.pk}/classes/", renaming)
     take_back(project, later)
     assert (labels(project), gold(project)) == ([("i0", "ann", 0, "never")], {"i0": "never"})
+
+
+def test_an_erased_managers_upload_can_still_be_taken_back():
+    project, manager = make_project(items=1), make_user("worker")
+    members.add_member(project, manager, "manager", actor=project.owner)
+    known = uploads.import_file(manager, project, "gold", io.BytesIO(b"item,label\ni0,yes\n"))
+    personal_data.erase(manager, actor=None)
+    take_back(project, known.pk)
+    assert gold(project) == {}
 
 
 def test_a_large_one_goes_on_in_the_background(monkeypatch):
