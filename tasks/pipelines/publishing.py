@@ -99,7 +99,7 @@ def _changed(project_id: int) -> list[tuple[int | None, str | None]]:
 def _read(
     items: ItemQuerySet, scores: QuerySet[ItemScore], announce_at: dict[int, int]
 ) -> dict[str, _Values]:
-    estimates = {pk: rest for pk, *rest in scores.values_list("pk", "label", "confidence")}
+    estimates = {row[0]: row[1:] for row in scores.values_list("pk", "label", "confidence")}
     is_finished = ExpressionWrapper(Item.is_finished(), BooleanField())
     values = {}
     for pk, name, finished in items.current().order_by("pk").values_list("pk", "name", is_finished):
