@@ -47,15 +47,19 @@ class Uploading:
         """
         return send_file(self.client, f"projects/{self.id}/{content}/", source, options)
 
-    def add(self, items: Iterable[Mapping[str, Any]]) -> Upload:
-        """Add items, each with an `id`, its columns and perhaps `gold`. Repeating it is safe."""
+    def add(self, items: Iterable[Mapping[str, Any]], *, replace: bool = False) -> Upload:
+        """Add items, each with an `id`, its columns and perhaps `gold`. Repeating it is safe.
+
+        With `replace`, one that differs from the item with its id corrects it.
+        """
         if isinstance(items, Mapping):
             raise InputError("Give a list of items, even of one.", field="items")
         # A data frame's records have NaN for an empty cell, which JSON cannot hold.
         rows = json.loads(json.dumps(list(items), default=str), parse_constant=lambda _: None)
         if len(rows) > _MOST_AS_JSON or len(json.dumps(rows)) > _LARGEST_JSON:
-            return self.upload(json.dumps(rows).encode())
-        return self.client.request("POST", f"projects/{self.id}/items/", json={"items": rows})
+            return self.upload(json.dumps(rows).encode(), replace=replace)
+        body = {"items": rows, "replace": replace}
+        return self.client.request("POST", f"projects/{self.id}/items/", json=body)
 
     def uploads(self) -> list[dict[str, Any]]:
         """The newest first."""

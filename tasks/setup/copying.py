@@ -110,7 +110,7 @@ def _copy_items(project: Project, made: Project, after: int) -> list[int]:
     ]
     # An item that has meanwhile been uploaded to the copy keeps its place.
     Item.objects.bulk_create(rows, ignore_conflicts=True)
-    new = made.items.filter(name__in=[row.name for row in rows], upload=None)
+    new = made.items.current().filter(name__in=[row.name for row in rows], upload=None)
     if ids := list(new.filter(state=Item.State.PENDING).values_list("pk", flat=True)):
         quota_changes.open_pending(made.pk, ids)
     return [pk for pk, *_ in originals]

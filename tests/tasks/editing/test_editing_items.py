@@ -1,11 +1,15 @@
 """Editing an item and its gold. An answer always stays with the text that it was given for."""
 
+import httpx
 import pytest
 
+from annoplatform.client import ApiError, Client
+from annoplatform.errors import InputError
 from annoplatform.formats import read_labels
 from annoplatform.kinds import KINDS
 from annoplatform.kinds.samples import sample_of
 from tasks.models import AuditEntry
+from tasks.projects import bulk_changes
 from tasks.review import gold_sample, rulings
 from tasks.work import claiming, leftovers, submitting
 from tests.support.files import exported
@@ -186,3 +190,27 @@ def test_the_page_sets_new_gold_at_once_and_asks_before_it_changes_gold():
     assert project.items.get().gold == ["yes"]
     confirmed(client, address, {"clear": ""})
     assert project.items.get().gold is None
+
+
+def test_the_client_changes_items_by_the_requesters_ids(monkeypatch):
+    project = make_project(items=4)
+    api = api_of(project)
+
+    def answer(request):
+        bulk_changes.advance(project.pk)  # the job, between two calls
+        path = request.url.raw_path.decode().removeprefix("/api/v1")
+        reply = api.send(request.method, path, request.content.decode())
+        return httpx.Response(reply.status_code, content=reply.content)
+
+    monkeypatch.setattr(bulk_changes, "REQUEST_SECONDS", 0)
+    site = Client("http://testserver", "unused", transport=httpx.MockTransport(answer))
+    remote = site.project(project.pk)
+    assert remote.edit("i0", {"text": "odd"}, gold="no")["gold"] == ["no"]
+    assert remote.edit("i0", gold=None)["data"] == {"text": "odd"}
+    assert remote.add([{"id": "i1", "text": "odd too"}], replace=True)["replaced"]["items"] == 1
+    assert (remote.withdraw(search="odd"), remote.withdraw([])) == (2, 0)
+    with pytest.raises(ApiError, match="no item 'i1'"):
+        remote.item("i1")
+    assert (remote.restore("i1"), remote.set_gold("yes", all=True)) == (1, 3)
+    with pytest.raises(InputError, match="just one of"):
+        remote.withdraw()
