@@ -46,7 +46,7 @@ def needs_attention(
             else _getting_work_done(project, counts, fresh)
         ),
         *_workers(project),
-        *_left_lying(project),
+        *(_left_lying(project) if counts.held else ()),
         *_pay(project, counts),
         *_items(project, fresh),
         *_model(fresh),

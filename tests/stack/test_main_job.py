@@ -54,7 +54,7 @@ def set_up_project(page, site, kind, fields, file):
 def begin_work(page, link):
     page.goto(link)
     click(page, "Join and see the task")
-    page.get_by_role("button", name="Accept HIT").click()
+    page.get_by_role("button", name="Accept batch").click()
     page.wait_for_selector("[data-mode=work]")
 
 

@@ -1,11 +1,12 @@
 from typing import Any
 
 from django import forms
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from tasks.editing.pages import panels
-from tasks.models import Item, Project
+from tasks.models import Item, Note, Project
 from tasks.projects import class_rewriting
 from tasks.projects.not_asked import NotAsked
 from tasks.review import votes
@@ -65,12 +66,13 @@ class FilterForm(forms.Form):
 def items(request: HttpRequest, project: Project) -> HttpResponse:
     form, start = FilterForm(project, request.GET), position(request, "start")
     wanted = form.wanted()
+    noted = Exists(Note.objects.filter(item=OuterRef("pk")))
     # One more than a page shows whether there is another. A count would read every item.
-    found = class_rewriting.shown(project, find_items(project, wanted)[start : start + _PAGE + 1])
+    found = class_rewriting.shown(
+        project, find_items(project, wanted).annotate(noted=noted)[start : start + _PAGE + 1]
+    )
     overruled = votes.overruled_items(project, found[:_PAGE])
-    noted = set(project.notes.filter(item__in=found[:_PAGE]).values_list("item", flat=True))
     context = {
-        "noted": noted,
         "fresh": freshness(project),
         "form": form,
         "lists_withdrawn": wanted.status == "withdrawn",
