@@ -107,7 +107,8 @@ def _by_box(file: LabelFile) -> Iterator[LabelRecord]:
     """Each list of ticked boxes as a yes or a no for every box, named `item:box`."""
     for record in file.as_written():
         ticked, gold = json.loads(record.label), json.loads(record.gold or "null")
-        for box in file.layout.boxes:
+        not_asked = record.not_asked
+        for box in (name for name in file.layout.boxes if name not in not_asked):
             yield record._replace(
                 item=f"{record.item}:{box}",
                 label="yes" if box in ticked else "no",

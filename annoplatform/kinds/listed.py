@@ -1,11 +1,10 @@
 """The kinds whose requester lists the classes, and how their data follows a change of the list."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, ClassVar
 
 from annoplatform.errors import InputError
-from annoplatform.kinds.base import Kind, Row, UnitEstimate, UnitLabels
+from annoplatform.kinds.base import Kind, Row, UnitEstimate, UnitLabels, to_cell
 from annoplatform.kinds.boxes import YesNoKind
 from annoplatform.kinds.class_map import ClassMap
 from annoplatform.kinds.settings import Setting
@@ -57,6 +56,10 @@ class ListedKind(Kind):
     def not_asked(self, labels: Sequence[str | None]) -> list[str]:
         """The listed names on which these labels are silent."""
         return []
+
+    def silent_on(self, names: Sequence[str], value: Any, labels: UnitLabels) -> tuple[Any, Any]:
+        """An answer, with nothing said about these names."""
+        return value, labels
 
 
 class ClassesKind(ListedKind):
@@ -120,6 +123,16 @@ class PassesKind(ListedKind, YesNoKind):
             if size and not any(labels[at * size : (at + 1) * size])
         ]
 
+    def silent_on(self, names: Sequence[str], value: Any, labels: UnitLabels) -> tuple[Any, Any]:
+        asked = {name: name for name in self.listed if name not in names}
+        change = ClassMap(self.listed, self.listed, asked)
+        return self.moved_value(value, change), self.moved_labels(labels, change)
+
+
+def names_cell(names: Sequence[str]) -> str:
+    """For the column `not_asked`."""
+    return to_cell(list(names)) if names else ""
+
 
 def moved_class(label: str, change: ClassMap) -> str:
     """Empty if it is removed. A model's number between the classes stays."""
@@ -135,7 +148,7 @@ def _moved_estimate(estimate: UnitEstimate, change: ClassMap) -> UnitEstimate:
     if not label:
         return NOT_ASKED
     if change.only_renames or len(old) != len(change.before):
-        return replace(estimate, label=label)
+        return UnitEstimate(label, estimate.confidence, old, estimate.sd)
     new = {name: float(sum(old[at] for at in places)) for name, places in change.sources.items()}
     if change.removed and (total := sum(new.values())):
         new = {name: share / total for name, share in new.items()}

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from annoplatform.formats import stream_conll
 from annoplatform.kinds.exports import Sheet
+from annoplatform.kinds.listed import names_cell
 
 
 class Tagged(NamedTuple):
@@ -32,7 +33,7 @@ def conll(items: Iterable[Tagged]) -> Iterator[bytes]:
 
 def dataset(items: Iterable[Tagged], run: int | None) -> Sheet:
     rows = (
-        [each.item, each.words, each.tags, each.ambiguous, run, "|".join(each.not_asked)]
+        [each.item, each.words, each.tags, each.ambiguous, run, names_cell(each.not_asked)]
         for each in items
     )
     return Sheet(["item", "tokens", "ner_tags", "ambiguous", "run", "not_asked"], rows)

@@ -15,9 +15,9 @@ from annoplatform.kinds.base import Kind
 from annoplatform.kinds.class_map import ClassMap
 from annoplatform.kinds.listed import ListedKind
 from tasks.classes import effects, switching
-from tasks.db import audit_log, locks
+from tasks.db import audit_log, bulk, locks
 from tasks.errors import Changed, Conflict
-from tasks.models import BulkChange, Project, Upload, User, Verification, Worker
+from tasks.models import BulkChange, Item, Project, Upload, User, Verification, Worker
 from tasks.projects import bulk_changes, changes, class_history, class_rewriting
 from tasks.review.certificate import issuing
 from tasks.scoring.suitability import check_model
@@ -146,22 +146,22 @@ def holds_up(upload: Upload) -> bool:
 
 
 @bulk_changes.step(ACTION)
-def _advance(bulk: BulkChange) -> bool:
-    project, options = Project.objects.get(pk=bulk.project_id), bulk.options
+def _advance(job: BulkChange) -> bool:
+    project, options = Project.objects.get(pk=job.project_id), job.options
     change = ClassMap(options["before"], options["after"], dict(options["moves"]))
-    if bulk.position is None:
+    if job.position is None:
         if _is_being_read(project, options["uploads"]):
             locks.afterwards(partial(time.sleep, _WAIT))
             return False
         task = class_history.listed_task(project)
         if task is None or task.listed != change.before:  # its first upload has set another list
             return True
-        switching.switch(project, change, options["config"], actor=bulk.actor or project.owner)
-        bulk.position = 0
+        switching.switch(project, change, options["config"], actor=job.actor or project.owner)
+        job.position = 0
     elif project.old_classes_up_to:
-        bulk.done += _rewrite_batch(project)
-    elif change.loses and (last := _recount_workers(project, after=bulk.position)):
-        bulk.position = last
+        job.done += _rewrite_batch(project)
+    elif change.loses and (last := _recount_workers(project, after=job.position)):
+        job.position = last
     else:
         changes.settings_changed(project.pk)
         return True
@@ -180,7 +180,8 @@ def _rewrite_batch(project: Project) -> int:
     size = BATCH if project.task.takes_one_class else -(-BATCH // _LARGE_ITEMS)
     waiting = project.items.filter(pk__lte=project.old_classes_up_to).order_by("-pk")
     ids = list(waiting.values_list("pk", flat=True)[:size])
-    if behind := class_rewriting.behind(project, locks.items(ids)):
+    locks.ids(items := Item.objects.filter(pk__in=bulk.among(ids)))
+    if behind := class_rewriting.behind(project, items):
         class_rewriting.rewrite(project, behind)
     project.old_classes_up_to = ids[-1] - 1 if len(ids) == size else 0
     project.save(update_fields=["old_classes_up_to"])

@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annoplatform.formats.report import counted, listed
+from annoplatform.formats.report import counted
 from annoplatform.kinds.class_map import ClassMap
 from tasks.classes import asking_again, changing, effects
 from tasks.classes.forms import MOST_ROWS, ClassesForm
@@ -49,6 +49,7 @@ def classes(request: HttpRequest, project: Project) -> HttpResponse:
         "search": search,
         "searchable": len(task.listed) > MOST_ROWS,
         "under_way": changing.under_way(project.pk),
+        "added": list(class_history.first_asked(project)),
         "to_offer": asking_again.count(project)[0],
     }
     return render(request, "classes/classes.html", context)
@@ -109,7 +110,8 @@ def _consequences(project: Project, change: ClassMap, found: effects.Effects) ->
     if found.ends_sample:
         yield "The certificate that is under way is given up."
     if found.in_instructions:
-        yield f"Your question or instructions mention {listed(found.in_instructions)}."
+        names = ", ".join(f"“{name}”" for name in found.in_instructions[:_MOST_LINES])
+        yield f"Your question or instructions mention {names}."
     if project.task.framed:
         yield "Your template is left as it is, and what it sends is stored under the new names."
 

@@ -195,12 +195,9 @@ def update(model: type[Model], names: Sequence[str], rows: Sequence[Sequence[Any
         return
     changes = ", ".join(f"{quote(name)} = c{at}" for at, name in enumerate(names, 1))
     given = f"(SELECT {_from_json_arrays(model, [key, *names])}) AS given"
+    sql = f"UPDATE {table} SET {changes} FROM {given} WHERE {key} = c0"
     for start in range(0, len(rows), BATCH):
-        ids, *columns = zip(*rows[start : start + BATCH], strict=True)
-        # The list of ids keeps Postgres on its index, which the join alone would not.
-        sql = f"UPDATE {table} SET {changes} FROM {given} WHERE {key} = c0 AND {key} = ANY(%s)"
-        with connection.cursor() as cursor:
-            cursor.execute(sql, [*map(_to_json, [ids, *columns]), list(ids)])
+        prepared.run(sql, list(map(_to_json, zip(*rows[start : start + BATCH], strict=True))))
 
 
 def delete(model: type[Model], ids: Sequence[int]) -> None:

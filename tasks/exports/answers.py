@@ -13,6 +13,7 @@ from django.db.models.functions import Cast
 from annoplatform.formats.mturk_out import mturk_amount, mturk_columns, mturk_row, mturk_time
 from annoplatform.kinds.base import UnitLabels
 from annoplatform.kinds.exports import Sheet
+from annoplatform.kinds.listed import names_cell
 from tasks.exports.base import Choices, streamed, with_labels
 from tasks.models import Answer, Item, Project, Worker
 from tasks.projects.not_asked import NotAsked
@@ -29,6 +30,7 @@ def labels(project: Project, choices: Choices) -> Sheet:
     task, person, keep = project.task, _people(project, choices), _verified_only(project)
     unasked = NotAsked(project)
     plain_cell = lru_cache(1_000)(lambda text: task.answer_cell(json.loads(text), {}))
+    unasked_cell = lru_cache(1_000)(lambda text, at: names_cell(unasked.of(json.loads(text), at)))
     needs_data = task.reads_row or bool(task.answer_columns)
     fields = ["pk", "item__name", "worker", Cast("labels", TextField()), "seconds", "created_at"]
     fields += ["rejected", "item__state", "purpose", "repeat", "instructions_version"]
@@ -47,7 +49,7 @@ def labels(project: Project, choices: Choices) -> Sheet:
             if label or task.answer_columns:
                 status = "rejected" if rejected else None
                 rest += [excluded, state == Item.State.WITHDRAWN]
-                rest += ["|".join(unasked.of_answer(version))] if unasked else []
+                rest += [unasked_cell(text, version)] if unasked else []
                 yield [item, name, label, seconds, moment, source, stopped, status, *rest]
 
     marks = ["excluded", "withdrawn", *(["not_asked"] if unasked else ())]

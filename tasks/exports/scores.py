@@ -14,6 +14,7 @@ from annoplatform.formats.dataset import dataset_files
 from annoplatform.kinds import UnitEstimate
 from annoplatform.kinds.base import Kind, Row, certain
 from annoplatform.kinds.exports import Sheet
+from annoplatform.kinds.listed import names_cell
 from tasks.corpus.results import scored_items
 from tasks.exports.base import Choices, run_number, with_labels
 from tasks.models import Item, ItemScore, PosteriorDraws, Project, Worker
@@ -48,8 +49,7 @@ def items(project: Project, choices: Choices) -> Sheet:
         mark = marks.marker(certificate)
         current = project.items.committed().current()
         detail = "score__units" if spread or unasked else "pk"
-        newest = unasked.newest_answer() if unasked else "revision"
-        found = with_labels(project, current, *fields, detail, newest, finished)
+        found = with_labels(project, current, *fields, detail, unasked.item_version(), finished)
         for *row, units, version, is_finished in found:
             pk, name, data, gold, ruling, unresolved, label, confidence, n, details = row
             *_, probabilities, sd = units[0] if spread and units else _NO_ESTIMATE
@@ -58,7 +58,7 @@ def items(project: Project, choices: Choices) -> Sheet:
             flags = [gold is not None, ruling, ruling == "ambiguous", unresolved, *marked, run]
             if unasked:
                 labels = [unit[0] for unit in units] if units else gold
-                flags.append("|".join(unasked.of_item(labels, version, bool(gold or ruling))))
+                flags.append(names_cell(unasked.of(labels, version)))
             own = [*map(data.get, project.columns), is_finished]
             yield ItemRecord(name, label, confidence, n, sd, probabilities, details, flags, own)
 

@@ -11,6 +11,7 @@ from annoplatform._batches import batched
 from annoplatform.errors import InputError
 from annoplatform.formats import LabelRecord
 from annoplatform.formats.report import Report, counted, quoted
+from annoplatform.kinds.listed import ListedKind
 from tasks.admission import joining
 from tasks.db import bulk
 from tasks.imports.items import (
@@ -67,7 +68,7 @@ class LabelChecker:
         for record in batch:
             row, name, worker_name, label, extra, _, gold = record
             item, worker, payload = items(name), workers(worker_name), payloads(label)
-            if item is None or worker is None or payload is None or gold:
+            if item is None or worker is None or payload is None or gold or extra.get("not_asked"):
                 try:
                     item, payload = self._check(record, item, stored.get(name))
                 except InputError as error:
@@ -106,7 +107,7 @@ class LabelChecker:
             self._check_new_item(record, data)
         gold = self._parse(record.gold, record, data)[1] if record.gold else None
         if record.label:
-            if (payload := self._parsed.get(record.label)) is None:
+            if (payload := self._parsed.get(record.label)) is None or record.not_asked:
                 payload = self._pack(record, data)
             self._check_worker(record)
         if item is None:
@@ -151,12 +152,14 @@ class LabelChecker:
     def _pack(self, record: LabelRecord, data: Mapping[str, str]) -> int:
         """Returns the number of the answer's payload."""
         value, labels = self._parse(record.label, record, data)
+        if (not_asked := record.not_asked) and isinstance(self.task, ListedKind):
+            value, labels = self.task.silent_on(not_asked, value, labels)
         texts = to_json(value), to_json(labels)
         if (packed := self._payloads.get(key := "".join(texts))) is None:
             packed = self.answers.payloads.add(texts, labels)
         if len(self._payloads) < _REMEMBERED and len(key) < 1_000:
             self._payloads[key] = packed
-            if self._ignores_data:
+            if self._ignores_data and not not_asked:
                 self._parsed[record.label] = packed
         return packed
 

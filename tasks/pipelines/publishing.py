@@ -12,7 +12,7 @@ from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
 from tasks.db import bulk, locks, prepared
 from tasks.models import Item, ItemScore, Project, Result, ScoreState, Upload, Webhook
 from tasks.models.items import TO_REPORT, ItemQuerySet
-from tasks.projects import events
+from tasks.projects import class_rewriting, events
 
 BATCH = 1_000
 
@@ -72,7 +72,7 @@ def publish(project_id: int, *, announce: bool = True) -> bool:
         ids = bulk.among(
             {pk for pk, _ in changed if pk}.union(namesakes.values_list("pk", flat=True))
         )
-        locks.ids(items := Item.objects.filter(pk__in=ids))
+        class_rewriting.catch_up(project, locks.ids(items := Item.objects.filter(pk__in=ids)))
         # A score that is first written after this is left for the next batch.
         scored = locks.ids(ItemScore.objects.filter(pk__in=ids))
         scores = ItemScore.objects.filter(pk__in=bulk.among(scored))

@@ -9,6 +9,7 @@ whoever shows or writes a few calls `class_rewriting` first.
 import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, reduce
+from itertools import chain, islice
 from typing import Any
 
 from django.db.models import Case, Exists, IntegerField, Model, OuterRef, Q, QuerySet, When
@@ -106,6 +107,23 @@ def stored_version(project: Project, model: type[Model]) -> Combinable:
     return Case(behind, default=version, output_field=IntegerField())
 
 
+def with_versions(
+    project: Project,
+    rows: QuerySet[Any, Any],
+    fields: Sequence[Any],
+    fetch: Callable[[QuerySet[Any, Any]], Iterator[Any]],
+) -> Iterator[Any]:
+    """Each row's fields, and last its `stored_version`."""
+    if not project.old_classes_up_to:
+        # Postgres compiles the full condition for a second, so first see if anything has changed.
+        version = Subquery(Project.objects.filter(pk=project.pk).values("class_version"))
+        found = fetch(rows.values_list(*fields, version))
+        first = list(islice(found, 1))
+        if not first or first[0][-1] in (project.class_version, None):
+            return chain(first, found)
+    return fetch(rows.values_list(*fields, stored_version(project, rows.model)))
+
+
 def values(project: Project, rows: QuerySet[Any, Any], *fields: Any) -> Iterator[Any]:
     """`rows.values_list(*fields)` of items or of their rows, in the classes of `project`.
 
@@ -115,8 +133,7 @@ def values(project: Project, rows: QuerySet[Any, Any], *fields: Any) -> Iterator
         yield from rows.values_list(*fields).iterator(2_000)
         return
     names, mover = list(map(_last_name, fields)), movers(project)
-    found = rows.values_list(*fields, stored_version(project, rows.model))
-    for *row, version in found.iterator(2_000):
+    for *row, version in with_versions(project, rows, fields, lambda found: found.iterator(2_000)):
         if version is not None and version != project.class_version:
             _move_row(mover(version), fields, names, row)
         yield row

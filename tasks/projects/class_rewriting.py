@@ -81,21 +81,23 @@ def behind(project: Project, items: QuerySet[Item]) -> list[int]:
 
 def rewrite(project: Project, ids: Sequence[int]) -> None:
     """The items must be locked, and behind."""
-    mover, own = Mover(project, project.class_version - 1), Q(item__in=ids)
+    mover, own = Mover(project, project.class_version - 1), Q(item__in=bulk.among(ids))
     answer = {"value": "value", "labels": "labels"}
     _rewrite(mover, Answer.objects.filter(own).committed(), **answer)
-    _rewrite(mover, Revision.objects.filter(answer__item__in=ids), **answer)
+    _rewrite(mover, Revision.objects.filter(answer__item__in=bulk.among(ids)), **answer)
     _rewrite(mover, ReplacedAnswer.objects.filter(own), **answer)
     overwritten = ReplacedValue.objects.filter(own, field=ReplacedValue.Field.GOLD)
     _rewrite(mover, overwritten, before="gold", after="gold")
     _rewrite(mover, SampledItem.objects.filter(own), labels="labels")
     _rewrite_rulings(mover, Ruling.objects.filter(own))
-    gold = _rewrite(mover, Item.objects.filter(pk__in=ids, gold__isnull=False), gold="gold")
+    known = Item.objects.filter(pk__in=bulk.among(ids), gold__isnull=False)
+    gold = _rewrite(mover, known, gold="gold")
     if cleared := [pk for pk, labels in gold if labels is None]:
         items = Item.objects.filter(pk__in=cleared)
         items.update(training=False)
         items.to_label().update(wanted=project.starting_labels, position=offer_order.REOPENING)
-    _rewrite_scores(mover, locks.rows(ItemScore.objects.filter(own)))
+    scored = locks.ids(ItemScore.objects.filter(own))
+    _rewrite_scores(mover, ItemScore.objects.filter(pk__in=bulk.among(scored)))
 
 
 def _rewrite(mover: Mover, rows: QuerySet[Any], **columns: str) -> list[tuple[Any, ...]]:

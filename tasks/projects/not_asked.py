@@ -3,48 +3,66 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Max, OuterRef, Q, Subquery
+from django.db.models import IntegerField, Max, OuterRef, Q, Subquery, TextField, Value
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Cast
+from django.db.models.lookups import Contains, LessThan
 
 from tasks.models import Answer, Item, Project
 from tasks.projects import class_history
 
 
 class NotAsked:
-    """False for a project to which nothing was added."""
+    """False for a project in which there can be none.
+
+    Boxes show it in their labels. Of one class among several, only an answer's version can tell.
+    """
 
     def __init__(self, project: Project) -> None:
         self.project, self.task = project, class_history.listed_task(project)
         self.first = class_history.first_asked(project)
+        self.by_labels = bool(self.task and self.task.lists_units)
 
     def __bool__(self) -> bool:
-        return bool(self.first)
+        return self.by_labels or bool(self.first)
 
-    def of_answer(self, version: int) -> list[str]:
-        """By its `class_version`."""
-        return [name for name, first in self.first.items() if first > version]
-
-    def newest_answer(self) -> Subquery:
-        """For a query of items: the highest `class_version` among the answers that count."""
-        answers = Answer.objects.filter(item=OuterRef("pk")).that_count(self.project)
-        return Subquery(answers.values("item").annotate(n=Max("class_version")).values("n"))
-
-    def of_item(self, labels: Sequence[Any] | None, newest: int | None, settled: bool) -> list[str]:
-        """By its final labels, its `newest_answer`, and whether it has gold or a ruling."""
-        if self.task and self.task.lists_units and labels:
+    def of(self, labels: Sequence[Any] | None, version: int | None) -> list[str]:
+        """For an answer and its `class_version`, or an item's final labels and `item_version`."""
+        if self.task and self.by_labels and labels:
             return self.task.not_asked(labels)
-        return [] if settled or newest is None else self.of_answer(newest)
+        return [
+            name for name, first in self.first.items() if version is not None and version < first
+        ]
+
+    def item_version(self) -> Combinable:
+        """For a query of items: the newest of the answers that count. Null if it is settled."""
+        if not self.first:
+            return Value(None, IntegerField())
+        unsettled = Answer.objects.filter(
+            item=OuterRef("pk"), item__gold__isnull=True, item__ruling=None
+        )
+        answers = unsettled.that_count(self.project).values("item")
+        return Subquery(answers.annotate(newest=Max("class_version")).values("newest"))
 
     def on(self, item: Item) -> list[str]:
-        if not self:
-            return []
-        newest = Item.objects.values_list(self.newest_answer(), flat=True).get(pk=item.pk)
-        settled = item.gold is not None or hasattr(item, "ruling")
-        return self.of_item(item.final_labels, newest, settled)
+        own = Item.objects.filter(pk=item.pk).values_list(self.item_version(), flat=True)
+        return self.of(item.final_labels, own.first() if self.first else None) if self else []
+
+    def items(self) -> Q:
+        """The condition that an item has any."""
+        found = (
+            Q(LessThan(self.item_version(), max(self.first.values())))
+            if self.first
+            else Q(pk__in=[])
+        )
+        for settled in ("gold", "ruling__labels") if self.by_labels else ():
+            found |= Q(Contains(Cast(settled, TextField()), "null"))
+        return found
 
     def incomplete_answers(self) -> Q | None:
         """The condition that an answer predates a class, or lost its own. None if none can."""
-        lacking = [Q(class_version__lt=max(self.first.values()))] if self else []
-        if self.task and not self.task.lists_units:
+        lacking = [Q(class_version__lt=max(self.first.values()))] if self.first else []
+        if self.task and not self.by_labels:
             steps = self.project.class_changes.all()
             if removals := [step.version for step in steps if step.map.removed]:
                 nothing = [None] * len(self.task.units({}))

@@ -8,6 +8,7 @@ from tasks.db.searching import cells_containing, containing
 from tasks.models import Item, Note, ProblemReport, Project, Revision, Ruling, SampledItem
 from tasks.models.items import ItemQuerySet
 from tasks.projects import class_history
+from tasks.projects.not_asked import NotAsked
 
 STATUSES = {
     "gold": "Gold",
@@ -17,6 +18,7 @@ STATUSES = {
     "reported": "Reported",
     "noted": "With a note",
     "corrected": "With a corrected answer",
+    "not-asked": "Not asked about a new class",
     "unscored": "Not scored yet",
     "withdrawn": "Withdrawn",
 }
@@ -92,6 +94,8 @@ def _with_status(project: Project, status: str) -> ItemQuerySet:
         return Item.objects.filter(pk__in=few[status].filter(project=project).values("item"))
     if status == "gold":
         return Item.objects.filter(pk__in=project.items.gold().values("pk"))
+    if status == "not-asked":
+        return project.items.filter(NotAsked(project).items())
     if status == "unscored":
         return project.items.filter(score=None)
     return project.items.all()

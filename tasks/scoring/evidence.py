@@ -140,13 +140,13 @@ def _read_labels(
     counts = ExpressionWrapper(Answer.counts_in(project), BooleanField())
     first = Revision.objects.filter(answer=OuterRef("pk"), number=Revision.FIRST).values("labels")
     labels: Any = Coalesce(Subquery(first), "labels") if uncorrected else "labels"
-    version, mover = class_history.stored_version(project, Answer), class_history.movers(project)
-    query = answers.values_list("item_id", "worker_id", counts, Cast(labels, TextField()), version)
+    fields = "item_id", "worker_id", counts, Cast(labels, TextField())
+    rows = class_history.with_versions(project, answers, fields, plain_rows)
     # Many answers are alike, so each distinct one is parsed once.
     givers: dict[str, list[int]] = defaultdict(list)
     unused: dict[str, int] = defaultdict(int)
-    today = (project.class_version, None)
-    for item, worker, counting, text, stored_in in plain_rows(query):
+    today, mover = (project.class_version, None), class_history.movers(project)
+    for item, worker, counting, text, stored_in in rows:
         if stored_in not in today:
             text = mover(stored_in).as_text("labels", text)
         if counting:

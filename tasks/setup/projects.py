@@ -124,6 +124,6 @@ def _check_units_unchanged(before: Project, after: Project) -> None:
         if differs and after.items.filter(labelled, pk=item.pk).exists():
             raise InputError(
                 f"Item {item.name!r} already has answers or gold that these settings would change "
-                "the meaning of. Make a new project for the new task.",
+                "the meaning of. Copy the project for the new task.",
                 field="config",
             )

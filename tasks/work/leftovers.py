@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from tasks.admission import eligibility
@@ -69,7 +69,8 @@ def _take_free_places(worker: Worker, assignment: Assignment, entries: Sequence[
     if eligibility.refusal(worker):
         return
     items = [slot["item"] for slot in assignment.slots]
-    answered = set(worker.answers.filter(item__in=items).values_list("item", flat=True))
+    standing = worker.answers.filter(Q(repeat=0) | Q(assignment=assignment), item__in=items)
+    answered = set(standing.values_list("item", flat=True))
     given = finishing.read_drafts(worker, assignment, entries)
     new = {each.item.pk: each for each in given if each.item.pk not in answered}
     free = locks.items(new).filter(taken__lt=F("wanted")).in_bulk()

@@ -102,3 +102,11 @@ def test_waiting_names_the_reason_at_its_timeout_or_raises_at_once():
     with pytest.raises(ApiError, match="Too few workers") as raised:
         project.wait(on_blocked="raise")
     assert raised.value.code == "blocked"
+
+
+def test_changing_classes_sends_only_what_is_given_and_waits():
+    replies = {}, {"results": [{"finished": True}]}, {"classes": ["yes", "no"]}
+    client, requests = client_of(*(httpx.Response(200, json=each) for each in replies))
+    assert Project(client, 1).change_classes({"noo": "no"}) == ["yes", "no"]
+    assert requests[0].content == b'{"rename":{"noo":"no"}}'
+    assert requests[1].url.path.endswith("/changes/")

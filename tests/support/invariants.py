@@ -29,18 +29,42 @@ def check_invariants(project, *, highest_quota=0):
     answers = Counter(project.answers.values_list("worker_id", flat=True))
     for worker in project.workers.all():
         passed = project.items.with_room().filter(position__lte=worker.cursor)
-        assert not passed.exclude(answers__worker=worker).exclude(declined__worker=worker), worker
+        answered = worker.answers.filter(repeat=0).values("item")
+        assert not passed.exclude(pk__in=answered).exclude(declined__worker=worker), worker
         assert worker.n_answers == answers[worker.pk], worker
     check_uploads(project)
     check_revisions(project)
     check_ownership(project)
+    check_classes(type(project).objects.get(pk=project.pk))
     check_ledger(project)
+
+
+def check_classes(project):
+    """Once a change of classes has ended, all that is stored is in the new ones."""
+    if not project.class_version or project.bulk_changes.unfinished().exists():
+        return
+    task, n_labels = project.task, Counter()
+    for rows, column, data in (
+        (project.answers, "labels", "item__data"),
+        (project.revisions, "labels", "answer__item__data"),
+        (project.rulings, "labels", "item__data"),
+        (project.sample, "labels", "item__data"),
+        (project.items, "gold", "data"),
+    ):
+        for labels, row in rows.filter(**{f"{column}__isnull": False}).values_list(column, data):
+            assert set(labels) <= {None, *task.classes}, labels
+            assert len(labels) == len(task.units(row)), labels
+    for worker, labels in project.answers.values_list("worker", "labels"):
+        n_labels[worker] += len(labels) - labels.count(None)
+    assert n_labels == Counter(dict(project.workers.values_list("pk", "n_labels")))
 
 
 def check_uploads(project):
     """Repeats have no gaps, and a take-back leaves only withdrawn items."""
     repeats = defaultdict(list)
-    for *pair, repeat in project.answers.order_by("repeat").values_list("item", "worker", "repeat"):
+    # An answer whose item was offered again is a repeat, with no first until its worker gives one.
+    answers = project.answers.exclude(repeat__gt=0, assignment__isnull=False).order_by("repeat")
+    for *pair, repeat in answers.values_list("item", "worker", "repeat"):
         repeats[tuple(pair)].append(repeat)
     assert all(numbers == list(range(len(numbers))) for numbers in repeats.values())
     gone = project.uploads.filter(status="taken_back")

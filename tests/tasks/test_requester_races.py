@@ -8,9 +8,11 @@ from unittest import mock
 import pytest
 
 from annoplatform.kinds.samples import sample_of
+from tasks.classes import changing
 from tasks.imports import running
 from tasks.models import Item, Token, Upload
 from tasks.pay import periodic
+from tasks.projects import bulk_changes
 from tasks.quality import appeals
 from tasks.review import collusion
 from tasks.scoring.evidence import unit_id
@@ -65,6 +67,20 @@ class Requester:
         self.send("POST", "progress/accept/")
         self.send("DELETE", "progress/accept/")
         self.send("PUT", "admission/", {"block_list": ["nobody"], "earned_qualification": "good"})
+
+    def change_classes(self):
+        swap = {"rename": {"yes": "no", "no": "yes"}}
+        for change in (swap, swap, {"add": ["rare"]}, {"rename": {"rare": "odd"}}):
+            self.wait_for_classes()
+            assert self.send("POST", "classes/", change).status_code == 200, change
+        self.wait_for_classes()
+        self.send("POST", "classes/offer-again/")
+
+    def wait_for_classes(self):
+        """No job runs here, and a change waits for the files that were sent before it."""
+        while changing.under_way(self.project.pk):
+            running.import_waiting()
+            bulk_changes.advance(self.project.pk, 0.5)
 
     def copy_and_archive(self):
         made = self.send("POST", "copy/", {"items": True}).json()["id"]
@@ -237,6 +253,7 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
             run_jobs,
             lambda: act(
                 first.change_settings,
+                first.change_classes,
                 first.copy_and_archive,
                 erase,
                 first.change_items,

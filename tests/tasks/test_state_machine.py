@@ -3,11 +3,13 @@
 import io
 from contextlib import suppress
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from annoplatform.errors import InputError
+from tasks.classes import asking_again
 from tasks.editing import many_items, one_item
 from tasks.editing.take_back.running import take_back
 from tasks.errors import Conflict, NotAllowed
@@ -19,6 +21,7 @@ from tasks.revising import corrections
 from tasks.setup import copying, deleting, lifecycle, projects
 from tasks.teams import ownership
 from tasks.work import claiming, holding, submitting
+from tests.support import classes
 from tests.support.invariants import check_invariants
 from tests.support.making import entries, lapse, make_project, make_user, make_worker
 
@@ -42,11 +45,16 @@ class Platform(RuleBasedStateMachine):
         self.highest_quota = 2
         self.claims = [claiming.claim(worker) for worker in self.workers]
         self.acknowledged = set()
+        self.lists = [self.project.task.listed]  # by version
 
     def pick(self, number):
         """Any HIT ever handed out, however it has ended since; the newest are likelier."""
         claim = self.claims[-1 - number % len(self.claims)]
         return claim, claim.assignment.worker.user, claim.assignment.pk
+
+    def entries(self, claim):
+        """In the classes that the worker was given."""
+        return entries(claim, self.lists[claim.assignment.class_version][0])
 
     def keep(self, claim):
         if claim and claim.created:
@@ -64,13 +72,13 @@ class Platform(RuleBasedStateMachine):
     def save_drafts(self, number, done):
         claim, user, hit = self.pick(number)
         with suppress(Conflict):
-            submitting.save_drafts(user, hit, entries(claim)[:done])
+            submitting.save_drafts(user, hit, self.entries(claim)[:done])
 
     @rule(number=ANY)
     def submit(self, number):
         claim, user, hit = self.pick(number)
         with suppress(Conflict):
-            self.keep(submitting.submit(user, hit, entries(claim)))
+            self.keep(submitting.submit(user, hit, self.entries(claim)))
             self.acknowledged |= {(user.pk, item.pk) for item in claim.items}
 
     @rule(number=ANY)
@@ -179,6 +187,29 @@ class Platform(RuleBasedStateMachine):
     def take_upload_back(self, number):
         if standing := list(self.project.uploads.standing().order_by("pk")):
             take_back(standing[number % len(standing)], actor=self.owner)
+
+    @rule(number=ANY, move=st.sampled_from(["swap", "add", "merge", "remove", "reorder"]))
+    def change_classes(self, number, move):
+        """A HIT is submitted while only some of the items have the change."""
+        first, second, *_ = names = self.lists[-1]
+        edits = {
+            "swap": {"rename": {first: second, second: first}},
+            "add": {},
+            "merge": {"rename": {first: second}},
+            "remove": {"remove": [first]},
+            "reorder": {"order": names[::-1]},
+        }[move]
+        if move in ("add", "merge", "remove"):
+            edits["add"] = [f"class {len(self.lists)}"]
+        with pytest.MonkeyPatch.context() as patch:
+            classes.half_changed(self.project, patch, **edits)
+            self.lists.append(self.project.task.listed)
+            self.submit(number)
+        classes.finish(self.project)
+
+    @rule()
+    def offer_again(self):
+        asking_again.begin(self.project, actor=self.owner)
 
     @invariant()
     def what_was_shown_never_changes(self):

@@ -25,6 +25,18 @@ class LabelRecord(NamedTuple):
     data: Mapping[str, str] = EMPTY  # About the item.
     gold: str | None = None
 
+    @property
+    def not_asked(self) -> list[str]:
+        """The boxes or types that did not exist yet, as our own exports list them."""
+        text = self.extra.get("not_asked", "").strip()
+        try:
+            names = json.loads(text or "[]")
+        except (ValueError, RecursionError):
+            names = None
+        if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
+            raise InputError(f"not_asked holds {quoted(text)}, and no JSON list of names")
+        return names
+
 
 class Layout:
     """One way of arranging labels in a file."""

@@ -16,6 +16,7 @@ from annoplatform.formats.table import Table
 # Columns that describe a label and not its item. Our own exports write them.
 _LABEL_FACTS = ("submitted", "assignment", "source", "stopped", "status")
 _EXPORTED_FACTS = ("purpose", "repeat", "instructions_version", "answer")
+_MARKS = ("excluded", "withdrawn", "not_asked")
 _NO_HEADER = "; if the first row is data, add --header-row 0"
 
 
@@ -55,7 +56,7 @@ class Long(_Spreadsheet):
         if facts["stopped"]:
             facts |= {name: columns.find(free, name) for name in _EXPORTED_FACTS}
         if facts.get("instructions_version"):  # our own labels.csv
-            facts |= {name: columns.find(free, name) for name in ("excluded", "withdrawn")}
+            facts |= {name: columns.find(free, name) for name in _MARKS}
         facts["seconds"] = columns.first(free, columns.SECONDS)
         self._facts = {fact: table.columns.index(name) for fact, name in facts.items() if name}
         self._data = self.positions([n for n in free if n not in (self._gold, *facts.values())])

@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from tasks.db.validation import LONGEST_NOTE
 from tasks.models import ProblemReport
+from tasks.projects.class_rewriting import Shown
 from tasks.review import adjudication, rulings
 from tasks.review.api.items import ItemSerializer, RulingSerializer
 from tasks.web.rest.access import OwnerView
@@ -39,7 +40,7 @@ class QueueView(OwnerView):
     @endpoint(query=QueueSerializer, page=ItemSerializer)
     def get(self) -> Any:
         """List the items that need a ruling, the most pressing first."""
-        return adjudication.queue(self.project, self.query["queue"])
+        return Shown(self.project, adjudication.queue(self.project, self.query["queue"]))
 
 
 class RulingView(OwnerView):

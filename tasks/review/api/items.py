@@ -1,5 +1,6 @@
 """Items, with their scores and the answers behind them."""
 
+from functools import cached_property
 from typing import Any
 
 from rest_framework import serializers
@@ -7,6 +8,7 @@ from rest_framework import serializers
 from tasks.imports.api import ItemsView
 from tasks.models import Answer, Item, ItemScore, Ruling
 from tasks.projects import class_rewriting
+from tasks.projects.not_asked import NotAsked
 from tasks.review import item_search
 from tasks.web.rest.access import OwnerView
 from tasks.web.rest.endpoints import endpoint
@@ -39,21 +41,24 @@ class ItemSerializer(serializers.ModelSerializer[Item]):
     name = serializers.CharField(help_text="Its id in your file.")
     score = ItemScoreSerializer(allow_null=True)
     ruling = RulingSerializer(allow_null=True)
+    not_asked = serializers.SerializerMethodField(
+        help_text="Classes that are newer than its label."
+    )
     withdrawn = serializers.BooleanField(source="is_withdrawn")
 
     class Meta:
         model = Item
         fields = (
-            "id",
-            "name",
-            "data",
-            "gold",
-            "wanted",
-            "collected",
-            "score",
-            "ruling",
-            "withdrawn",
+            *("id", "name", "data", "gold", "wanted", "collected", "score", "ruling"),
+            *("not_asked", "withdrawn"),
         )
+
+    def get_not_asked(self, item: Item) -> list[str]:
+        return self._not_asked.on(item)
+
+    @cached_property
+    def _not_asked(self) -> NotAsked:
+        return NotAsked(self.context["view"].project)
 
 
 class AnswerSerializer(serializers.ModelSerializer[Answer]):

@@ -6,6 +6,7 @@ import pytest
 
 from annoplatform.engine import Parameters
 from tasks import runs
+from tasks.exports.catalogue import Choices, export
 from tasks.imports import running, uploads
 from tasks.models import ScoreState, Upload
 from tasks.review import gold_sample, rulings
@@ -97,6 +98,15 @@ def test_half_way_through_nothing_shows_a_mixture(kind, monkeypatch):
     finish(project)
     assert seen() == during
     assert project.old_classes_up_to == 0
+
+
+def test_an_export_that_began_before_a_change_stays_in_the_old_classes(monkeypatch):
+    project = three_classes()
+    rulings.rule(project.items.get(name="i0"), ["b"], actor=project.owner)
+    before = file_of(project, "items.csv")
+    content, _ = export(type(project).objects.get(pk=project.pk), "items.csv", Choices())
+    half_changed(project, monkeypatch, rename={"a": "b", "b": "a"}, order=list("cab"))
+    assert b"".join(content).decode("utf-8-sig") == before
 
 
 def test_pages_work_fits_and_rulings_go_on_half_way_through(monkeypatch):

@@ -1,8 +1,12 @@
 """Work that began in the old classes, and items that were answered before a class existed."""
 
+import io
+
+from annoplatform.formats import load_labels
 from tasks.classes import asking_again
+from tasks.imports import uploads
 from tasks.work import claiming, submitting
-from tests.support.classes import change, stored, table
+from tests.support.classes import change, file_of, stored, table
 from tests.support.invariants import check_invariants
 from tests.support.making import Api, do_hit, entries, lapse, make_project, make_worker, score
 
@@ -50,8 +54,8 @@ def test_a_type_that_was_added_during_a_hit_is_not_taken_for_a_no():
     score()
     assert stored(project) == [({"person": [0]}, [None, None, "yes", "no"])]
     assert [row["label"] for row in table(project, "units.csv")] == ["", "", "yes", "no"]
-    assert [row["not_asked"] for row in table(project, "items.csv")] == ["place"]
-    assert [row["not_asked"] for row in table(project, "labels.csv")] == ["place"]
+    assert [row["not_asked"] for row in table(project, "items.csv")] == ['["place"]']
+    assert [row["not_asked"] for row in table(project, "labels.csv")] == ['["place"]']
     assert claiming.claim(worker) is None
 
 
@@ -69,7 +73,7 @@ def test_a_new_box_is_scored_only_by_those_who_saw_it():
     marks = [
         (row["label"], row["not_asked"], row["finished"]) for row in table(project, "items.csv")
     ]
-    assert marks == [('["a"]', "c", "false")] * 2
+    assert marks == [('["a"]', '["c"]', "false")] * 2
 
     do_hit(first, ["a", "c"])
     score()
@@ -88,10 +92,32 @@ def test_choices_among_too_few_classes_give_way_to_the_first_new_answer():
         do_hit(worker, "yes")
     change(project, add=["maybe"])
     score()
-    assert [row["not_asked"] for row in table(project, "items.csv")] == ["maybe"]
+    assert [row["not_asked"] for row in table(project, "items.csv")] == ['["maybe"]']
+    api = Api(project.owner, f"projects/{project.pk}/")
+    assert [row["not_asked"] for row in api.rows("items/?status=not-asked")] == [["maybe"]]
     asking_again.begin(project, actor=project.owner)
     do_hit(second, "maybe")
     score()
     [row] = table(project, "items.csv")
     assert (row["label"], row["n_labels"], row["not_asked"]) == ("maybe", "1", "")
+    assert api.rows("items/?status=not-asked") == []
     check_invariants(project)
+
+
+def test_what_was_not_asked_survives_an_export_and_an_upload():
+    rows = [{"id": "i", "text": "t"}, {"id": "known", "text": "t", "gold": "a"}]
+    project = make_project(kind="checklist", config={"choices": ["a"]}, items=rows, gold_rate=0)
+    do_hit(make_worker(project), ["a"])
+    change(project, add=["b"])
+    do_hit(make_worker(project), ["a", "b"])
+    listed = Api(project.owner).rows(f"/projects/{project.pk}/items/?status=not-asked")
+    assert [(row["name"], row["not_asked"]) for row in listed] == [("known", ["b"])]
+
+    file = io.BytesIO(file_of(project, "labels.csv").encode())
+    assert load_labels(file.getvalue()).values == ["yes"] * 3
+    file.name, other = (
+        "labels.csv",
+        make_project(kind="checklist", config=project.config, items=rows),
+    )
+    uploads.import_file(other.owner, other, "labels", file)
+    assert [labels for _, labels in stored(other)] == [["yes", None], ["yes", "yes"]]
