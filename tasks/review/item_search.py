@@ -1,8 +1,9 @@
 """Searching, filtering and ordering a project's items, in the database."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from tasks.db.searching import cells_containing, containing
 from tasks.models import Item, Note, ProblemReport, Project, Revision, Ruling, SampledItem
@@ -82,7 +83,7 @@ def has_difficulty(project: Project) -> bool:
 
 def _with_status(project: Project, status: str) -> ItemQuerySet:
     # These few are found from their own tables, and not by looking at every item.
-    few = {
+    few: dict[str, QuerySet[Any]] = {
         "fixed": Ruling.objects.filter(outcome=Ruling.Outcome.FIXED),
         "ambiguous": Ruling.objects.filter(outcome=Ruling.Outcome.AMBIGUOUS),
         "reported": ProblemReport.objects.filter(resolved_at=None),

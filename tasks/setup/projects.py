@@ -114,7 +114,12 @@ def _check_units_unchanged(before: Project, after: Project) -> None:
     if old.config == new.config:
         return
     labelled = Q(gold__isnull=False) | Q(answers__isnull=False) | Q(ruling__isnull=False)
+    # Restoring checks a withdrawn item, so one that holds nothing need not stand in the way.
+    idle = after.items.withdrawn().filter(~labelled, taken=0).values_list("pk", flat=True)
+    passed_over = set(idle)
     for item in after.items.iterator():
+        if item.pk in passed_over:
+            continue
         try:
             units = new.units(item.data)
         except InputError as error:

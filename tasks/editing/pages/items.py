@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
@@ -57,8 +57,12 @@ def change(request: HttpRequest, project: Project) -> HttpResponse:
     return confirm(request, ask, act, back=back)
 
 
+def _is_id(text: str) -> bool:
+    return text.isdecimal() and len(text) < 18
+
+
 def _ticked(request: HttpRequest) -> list[int]:
-    return [int(pk) for pk in request.POST.getlist("item") if pk.isdecimal() and len(pk) < 18]
+    return [int(pk) for pk in request.POST.getlist("item") if _is_id(pk)]
 
 
 def _chosen(request: HttpRequest, project: Project) -> ItemQuerySet:
@@ -86,6 +90,8 @@ def _outcome(change: BulkChange) -> str:
 def undo(request: HttpRequest, project: Project) -> HttpResponse:
     asked = request.POST.get("change", "")
     found = many_items.withdrawals(project)
-    withdrawal = get_object_or_404(found, pk=asked if asked.isdecimal() and len(asked) < 18 else 0)
+    withdrawal = found.filter(pk=asked).first() if _is_id(asked) else None
+    if withdrawal is None:
+        raise InputError("The project has no such withdrawal.")
     messages.success(request, _outcome(many_items.undo(withdrawal, actor=user_of(request))))
     return redirect("items", project.pk)
