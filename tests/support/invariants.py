@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from tasks.admission.qualifications import GRANTS, admission_of
 from tasks.models import Assignment, BatchLine, Project
 from tasks.pay.money import coin, rounded
+from tests.support.following import Follower
 
 
 def check_invariants(project, *, highest_quota=0):
@@ -36,6 +37,7 @@ def check_invariants(project, *, highest_quota=0):
     check_revisions(project)
     check_ownership(project)
     check_classes(type(project).objects.get(pk=project.pk))
+    Follower(project).check()
     check_ledger(project)
 
 

@@ -12,6 +12,7 @@ from tasks.classes import changing
 from tasks.imports import running
 from tasks.models import Item, Token, Upload
 from tasks.pay import periodic
+from tasks.pipelines import announcing
 from tasks.projects import bulk_changes
 from tasks.quality import appeals
 from tasks.review import collusion
@@ -101,6 +102,14 @@ class Requester:
         self.send("POST", "members/", body)
         self.note("POST", theirs.send("POST", "members/leave/"))
         self.send("POST", "owner/", {"username": make_user().username})
+
+    def follow(self):
+        """No job sends here, so the address is never looked up."""
+        body = {"url": "https://receiver.invalid/"}
+        extra = self.send("POST", "webhooks/", body).json()["id"]
+        self.send("POST", "webhooks/", body)
+        self.send("GET", "results/")
+        self.send("DELETE", f"webhooks/{extra}/")
 
     def upload_files(self):
         name, new = self.busy_item().name, f"new{next(_numbers)}"
@@ -234,6 +243,7 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
             score()
             finishing.expire_overdue()
             periodic.decide_due()
+            announcing.announce(project.pk)
 
     def act(*steps):
         try:
@@ -252,6 +262,7 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
             *(lambda client=client: work(client) for client in clients[:6]),
             run_jobs,
             lambda: act(
+                first.follow,
                 first.change_settings,
                 first.change_classes,
                 first.copy_and_archive,
