@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from django.contrib.auth.models import AbstractUser
@@ -76,7 +77,7 @@ class User(AbstractUser):
             return False
         return self.workers.exclude(source=Worker.Source.PROLIFIC).exists()
 
-    @property
+    @cached_property
     def has_paid_work(self) -> bool:
         """They have earned something, or have joined a project that offers to pay."""
         places = self.workers.select_related("project").order_by("-pk")
