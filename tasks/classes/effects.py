@@ -56,7 +56,10 @@ def of(project: Project, change: ClassMap) -> Effects:
 
 
 def in_use(project: Project, change: ClassMap) -> list[str]:
-    """Those of the removed classes that something has, be it only a worker's draft."""
+    """Those of the removed classes that something has, be it only a worker's draft.
+
+    A box that nobody ticked counts only if another is added, which may be meant as its new name.
+    """
     task = class_history.listed_task(project)
     assert task
     if not change.removed:
@@ -69,7 +72,9 @@ def in_use(project: Project, change: ClassMap) -> list[str]:
     )
     for rows, column in stored:
         for labels, _ in _distinct(rows, column):
-            if used := _held(task, labels).intersection(change.removed):
+            if used := _held(task, labels, ticked_only=not change.added).intersection(
+                change.removed
+            ):
                 return sorted(used)
     held = project.assignments.submittable().values_list("drafts", flat=True)
     drafts = json.dumps([draft.get("value") for each in held for draft in each.values()])
@@ -102,5 +107,10 @@ def _distinct(rows: QuerySet[Any], column: str) -> Iterator[tuple[list[Any], int
     return ((json.loads(text), count) for text, count in alike.iterator())
 
 
-def _held(task: ListedKind, labels: list[Any]) -> set[str]:
-    return set(task.listed) - set(task.not_asked(labels)) if task.lists_units else set(labels)
+def _held(task: ListedKind, labels: list[Any], *, ticked_only: bool) -> set[str]:
+    if not task.lists_units:
+        return set(labels)
+    said = (
+        [label if label == task.positive else None for label in labels] if ticked_only else labels
+    )
+    return set(task.listed) - set(task.not_asked(said))

@@ -8,12 +8,13 @@ from typing import Any
 
 from django.db.models import F
 
+from annoplatform.errors import InputError
 from annoplatform.kinds.samples import sample_of, samples, simulate_answer
 from tasks.errors import NotAllowed
 from tasks.models import Assignment, Item, Project, Worker
 from tasks.projects.progress import progress
 from tasks.setup import verification
-from tasks.work import claiming, submitting
+from tasks.work import claiming, old_classes, submitting
 
 _CAREFUL = (0.96, 0.94, 0.92, 0.9, 0.88, 0.86, 0.84, 0.8, 0.76)
 ACCURACY: dict[str, float | None] = {
@@ -76,6 +77,12 @@ def _attempt(project: Project, item: Item, accuracy: float, rng: random.Random) 
         truth = sample.truth[item.name]
     else:
         return {"skipped": True}
+    if project.class_version:
+        try:
+            moved = old_classes.read(project, truth, item.data, 0).value
+            truth = project.task.clean_answer(moved, item.data)
+        except InputError:  # a visitor has removed its class, or added a type
+            return {"skipped": True}
     return {"value": simulate_answer(project.task, item.data, truth, accuracy, rng)}
 
 

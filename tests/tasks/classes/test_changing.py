@@ -1,11 +1,14 @@
 """A change of classes reaches all that is stored."""
 
 import io
+import random
 
 import pytest
 
 from annoplatform.engine import Parameters
+from annoplatform.kinds.samples import sample_of
 from tasks import runs
+from tasks.demo import crowd
 from tasks.exports.catalogue import Choices, export
 from tasks.imports import running, uploads
 from tasks.models import ScoreState, Upload
@@ -204,6 +207,33 @@ def test_settings_take_what_is_harmless_and_point_to_the_page_for_the_rest():
     refused = api.send("PATCH", "", {"choices": ["no", "yep"]})
     assert refused.status_code == 400
     assert "“yes” already has answers or gold. Rename" in refused.json()["error"]["message"]
+
+
+def test_settings_drop_a_box_that_nobody_ticked_unless_another_takes_its_place():
+    project = make_project(kind="checklist", items=1, config={"choices": ["b", "a"]})
+    do_hit(make_worker(project), ["a"])
+    api = Api(project.owner, f"projects/{project.pk}/")
+    lists = ["c", "a"], ["b"], ["a"]
+    assert [api.send("PATCH", "", {"choices": each}).status_code for each in lists] == [
+        400,
+        400,
+        200,
+    ]
+    assert stored(project) == [(["a"], ["yes"])]
+
+
+def test_the_demos_crowd_goes_on_after_a_rename():
+    sample = sample_of("checklist")
+    project = make_project(
+        name=sample.name, kind=sample.kind, config=sample.config, items=sample.rows[:3]
+    )
+    worker = make_worker(project, "simulated-1")
+    project.workers.filter(pk=worker.pk).update(source="simulated")
+    change(project, rename={name: name.upper() for name in project.task.listed})
+    assert crowd.do_one_hit(project, random.Random(0))
+    ticked = {box for value, _ in stored(project) for box in value}
+    assert ticked
+    assert ticked <= set(project.task.listed)
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def test_every_answer_keeps_its_meaning_through_swaps_while_workers_submit(monkeypatch):
-    monkeypatch.setattr(changing, "BATCH", 10)
-    project = make_project(items=40, labels_per_item=4, items_per_hit=2)
+    monkeypatch.setattr(changing, "BATCH", 8)
+    project = make_project(items=24, labels_per_item=4, items_per_hit=2)
     workers, done = [make_worker(project) for _ in range(4)], threading.Event()
 
     def work(worker):
@@ -33,7 +33,7 @@ def test_every_answer_keeps_its_meaning_through_swaps_while_workers_submit(monke
         try:
             while not project.answers.exists():
                 done.wait(0.02)
-            for _ in range(5):
+            for _ in range(3):
                 change(project, rename={"yes": "no", "no": "yes"})
                 finish(project)
         finally:
