@@ -9,7 +9,6 @@ from django.views.decorators.http import require_POST
 
 from annoplatform.formats.report import counted
 from tasks.db.validation import longest
-from tasks.errors import Conflict
 from tasks.models import Delivery, Project, Webhook
 from tasks.pipelines import delivering, webhooks
 from tasks.web.access import owner_only, user_of
@@ -67,9 +66,8 @@ def deliveries(request: HttpRequest, project: Project, webhook_id: int) -> HttpR
 @require_POST
 def remove(request: HttpRequest, project: Project, webhook_id: int) -> HttpResponse:
     def find() -> Webhook:
-        if webhook := project.webhooks.filter(pk=webhook_id).first():
-            return webhook
-        raise Conflict("That webhook has been removed already.")
+        """Called late, so that a second click on Remove is told of the first's success."""
+        return get_object_or_404(project.webhooks, pk=webhook_id)
 
     def ask() -> Question:
         webhook = find()

@@ -83,7 +83,7 @@ def make_world(kind="choice", mark="", paid=True):
     )
     for role in Member.Role.values:
         setattr(world, role, members.add_member(project, make_user("worker"), role, actor=owner))
-    address = f"https://receiver.invalid/{mark}"
+    address = f"https://receiver.invalid/{''.join(filter(str.isprintable, mark))}"
     world.webhook = webhooks.add(project, address, ["worker.stopped"], actor=owner)
     _review(world, mark)
     if paid:

@@ -197,7 +197,8 @@ def test_the_page_adds_one_webhook_for_a_double_click_and_asks_before_removing_i
     asked = browser.post(f"{page}{webhook.pk}/remove/").text
     assert project.webhooks.exists()
     confirmed = re.search(r'name="confirmed" value="([^"]+)"', asked)[1]
-    browser.post(f"{page}{webhook.pk}/remove/", {"confirmed": confirmed})
+    for _ in range(2):
+        assert browser.post(f"{page}{webhook.pk}/remove/", {"confirmed": confirmed}).url == page
     assert not project.webhooks.exists()
 
 
