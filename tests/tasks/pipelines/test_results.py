@@ -24,9 +24,8 @@ from tests.tasks.work.test_submit_cost import work_done_by
 
 
 def row(item, label=None, confidence=None, *, finished=False, withdrawn=False):
-    return dict(
-        item=item, label=label, confidence=confidence, finished=finished, withdrawn=withdrawn
-    )
+    estimate = {"label": label, "confidence": confidence}
+    return {"item": item, **estimate, "finished": finished, "withdrawn": withdrawn}
 
 
 def api_of(project):
