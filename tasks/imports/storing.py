@@ -191,7 +191,9 @@ def commit(upload: Upload, plan: Plan, project: Project) -> None:
     upload.settings_before = {} if project.columns else settings
     if not project.columns and plan.columns:
         project.display, project.config = plan.project.display, plan.project.config
-    if project.config != plan.project.config or project.class_version != plan.project.class_version:
+    # Cleaned, since an older project's config may lack settings that its kind has gained.
+    now, checked = (each.task.clean_config(each.config) for each in (project, plan.project))
+    if now != checked or project.class_version != plan.project.class_version:
         raise SettingsChanged
     if new := [name for name in plan.columns if name not in project.columns]:
         project.columns = [*project.columns, *new]
