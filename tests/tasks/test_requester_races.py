@@ -278,7 +278,8 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
         ],
     )
     # An import that a change of settings overtook waits for the job, with its rows staged.
-    for upload in Upload.objects.filter(status__in=Upload.UNDER_WAY).order_by("pk"):
+    # An earlier file that is not begun has to wait for that one, and so for a second round.
+    for upload in 2 * list(Upload.objects.filter(status__in=Upload.UNDER_WAY).order_by("pk")):
         running.run(upload)
     assert not Upload.objects.filter(status__in=Upload.UNDER_WAY).exists()
     check_invariants(project, highest_quota=project.most_labels)
