@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import F
@@ -69,13 +70,16 @@ def restore(rows: Sequence[Row]) -> None:
 
 
 def renumber(pairs: Collection[Pair]) -> None:
-    """Close the gaps among repeats, as only number 0 is scored. Work done here comes first."""
-    moves = [
-        (number, row["id"])
-        for rows in by_pair(pairs).values()
-        for number, row in enumerate(sorted(rows, key=lambda row: row["upload_id"] or 0))
-        if number != row["repeat"]
-    ]
+    """Close the gaps among uploaded repeats, as only number 0 is scored.
+
+    Answers that were given here keep their numbers, and come first.
+    """
+    moves = []
+    for rows in by_pair(pairs).values():
+        first = max((row["repeat"] + 1 for row in rows if not row["upload_id"]), default=0)
+        uploaded = sorted((row for row in rows if row["upload_id"]), key=itemgetter("upload_id"))
+        numbered = enumerate(uploaded, first)
+        moves += [(number, row["id"]) for number, row in numbered if number != row["repeat"]]
     # In two steps, since a number is unique at every moment.
     for shift in (2**30, 0):
         shifted = [(number + shift, pk) for number, pk in moves]

@@ -22,6 +22,7 @@ class _Stored(NamedTuple):
 
     pairs: Ints
     digests: Ints  # of the labels
+    repeats: Ints
     given_here: Ints  # the pairs of those that no file brought
 
 
@@ -35,7 +36,7 @@ def find_new_answers(plan: Plan) -> None:
     names = set(Worker.objects.filter(project_id=plan.project.pk).values_list("name", flat=True))
     plan.new_workers = len(answers.workers.keys() - names)
     pairs = np.asarray(answers.item, np.int64) << 32 | np.asarray(answers.worker, np.int64)
-    old = _stored(plan) if names & answers.workers.keys() else _Stored(*(pairs[:0],) * 3)
+    old = _stored(plan) if names & answers.workers.keys() else _Stored(*(pairs[:0],) * 4)
     is_new, staying = np.ones(len(pairs), bool), old.pairs
     if len(old.pairs):
         digests = np.asarray(answers.payloads.digest)[np.asarray(answers.payload)]
@@ -50,7 +51,7 @@ def find_new_answers(plan: Plan) -> None:
     answers.new = new[np.argsort(pairs[new] >> 32, kind="stable")]
     added = pairs[answers.new]
     within_file = _occurrence(added)
-    answers.repeat = within_file + _count_in(added, old.pairs)
+    answers.repeat = within_file + _next_repeat(added, old)
     plan.known["label"] += len(pairs) - len(new)
     repeats = np.count_nonzero(within_file + _count_in(added, staying))
     if repeats and not plan.project.keep_repeats:
@@ -91,7 +92,17 @@ def _stored(plan: Plan) -> _Stored:
             if upload is None:
                 given_here.append(pairs[-1])
     order = np.argsort(np.asarray(repeats), kind="stable")
-    return _Stored(np.asarray(pairs)[order], np.asarray(digests)[order], np.asarray(given_here))
+    columns = (np.asarray(column)[order] for column in (pairs, digests, repeats))
+    return _Stored._make([*columns, np.asarray(given_here)])
+
+
+def _next_repeat(pairs: Ints, old: _Stored) -> Ints:
+    """One above each pair's highest. An item that is offered again leaves a gap below that."""
+    if not len(old.pairs):
+        return np.zeros(len(pairs), np.int64)
+    order = np.argsort(old.pairs, kind="stable")
+    last = order[np.searchsorted(old.pairs[order], pairs, "right") - 1]
+    return np.where(old.pairs[last] == pairs, old.repeats[last] + 1, 0)
 
 
 def _occurrence(keys: Ints) -> Ints:

@@ -65,7 +65,8 @@ def check_uploads(project):
     """Repeats have no gaps, and a take-back leaves only withdrawn items."""
     repeats = defaultdict(list)
     # An answer whose item was offered again is a repeat, with no first until its worker gives one.
-    answers = project.answers.exclude(repeat__gt=0, assignment__isnull=False).order_by("repeat")
+    again = project.answers.filter(repeat__gt=0, assignment__isnull=False)
+    answers = project.answers.exclude(item__in=again.values("item")).order_by("repeat")
     for *pair, repeat in answers.values_list("item", "worker", "repeat"):
         repeats[tuple(pair)].append(repeat)
     assert all(numbers == list(range(len(numbers))) for numbers in repeats.values())

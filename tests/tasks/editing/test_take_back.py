@@ -4,6 +4,7 @@ import pytest
 
 from tasks import runs
 from tasks.accounts import members
+from tasks.classes import asking_again
 from tasks.editing import one_item
 from tasks.editing.take_back import batches
 from tasks.imports import uploads
@@ -220,6 +221,16 @@ def test_an_erased_managers_upload_can_still_be_taken_back():
     personal_data.erase(manager, actor=None)
     take_back(project, known.pk)
     assert gold(project) == {}
+
+
+def test_a_files_labels_come_and_go_behind_an_answer_that_is_asked_for_again():
+    project = make_project(items=1)
+    worker = make_worker(project, "ann")
+    do_hit(worker)
+    projects.update_project(project, actor=project.owner, config={"choices": ["yes", "no", "odd"]})
+    assert asking_again.begin(project, actor=project.owner)
+    take_back(project, upload(project, "labels", HEAD + "i0,ann,no\n"))
+    assert [item.name for item in claiming.claim(worker).items] == ["i0"]
 
 
 def test_a_large_one_goes_on_in_the_background(monkeypatch):
