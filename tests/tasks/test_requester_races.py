@@ -108,7 +108,7 @@ class Requester:
         body = {"url": "https://receiver.invalid/"}
         extra = self.send("POST", "webhooks/", body).json()["id"]
         self.send("POST", "webhooks/", body)
-        self.send("GET", "results/")
+        self.api("GET", "results/")
         self.send("DELETE", f"webhooks/{extra}/")
 
     def upload_files(self):
@@ -278,9 +278,11 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
         ],
     )
     # An import that a change of settings overtook waits for the job, with its rows staged.
-    # An earlier file that is not begun has to wait for that one, and so for a second round.
-    for upload in 2 * list(Upload.objects.filter(status__in=Upload.UNDER_WAY).order_by("pk")):
-        running.run(upload)
+    # So does a take-back that outlasted its request, and each may be waiting for the other.
+    for _ in range(2):
+        for upload in Upload.objects.filter(status__in=Upload.UNDER_WAY).order_by("pk"):
+            running.run(upload)
+        bulk_changes.advance(project.pk, 20)
     assert not Upload.objects.filter(status__in=Upload.UNDER_WAY).exists()
     check_invariants(project, highest_quota=project.most_labels)
     assert project.answers.filter(purpose="work").count() > 50
