@@ -133,8 +133,8 @@ def _answers(worker: Worker) -> list[dict[str, Any]]:
     """Each as it was first given, with any corrections. Which one counts would give gold away."""
     versions = defaultdict(list)
     revisions = Revision.objects.filter(answer__worker=worker).order_by("number")
-    for version in revisions.values("answer", "value", "created_at"):
-        versions[version["answer"]].append({key: version[key] for key in ("value", "created_at")})
+    for pk, value, made_at in revisions.values_list("answer", "value", "created_at"):
+        versions[pk].append({"value": value, "created_at": made_at})
     # By HIT and handle: the order in which answers were stored is no business of the worker's.
     answers = worker.answers.order_by("assignment", "item__handle")
     held: list[Any] = list(answers.values("pk", "assignment", "value", "seconds", "created_at"))

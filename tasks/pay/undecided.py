@@ -48,16 +48,17 @@ def waiting_workers(project: Project) -> list[dict[str, object]]:
     workers = project.assignments.pending().values(
         "worker", "worker__name", "worker__user", "worker__standing__p_chance"
     )
-    rows = workers.annotate(hits=Count("pk"), deadline=Min("approve_by"))
+    rows = workers.annotate(hits=Count("pk"), due=Min("approve_by"))
     books = balances.books(project)
     marked = [
         {
             **row,
+            "deadline": row["due"],
             "doubtful": row["worker"] in doubtful,
             "held": row["worker"] in held,
             "micros": books.payable(row["worker"]).pending,
         }
-        for row in rows.order_by("deadline")
+        for row in rows.order_by("due")
     ]
     return sorted(marked, key=lambda row: not row["doubtful"])
 

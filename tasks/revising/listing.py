@@ -44,8 +44,8 @@ def find(worker: Worker, search: str = "", label: str = "") -> Sequence[int]:
     if refusal := own_answers.refusal(worker):
         raise refusal
     answers = own_answers.of(worker)
-    if label or search:
-        class_rewriting.catch_up(worker.project, answers.values_list("item", flat=True))
+    if (label or search) and worker.project.old_classes_up_to:
+        class_rewriting.catch_up(worker.project, list(answers.values_list("item", flat=True)))
     if label:
         answers = answers.filter(latest_labels=[label])
     if not search:
@@ -91,7 +91,8 @@ def one(worker: Worker, handle: int) -> OwnAnswer:
 
 def _versions(project: Project, answer: Answer) -> list[Version]:
     task, row = project.task, answer.item.data
-    first, *later = sorted(answer.revisions.all(), key=lambda each: each.number) or [answer]
+    revisions = sorted(answer.revisions.all(), key=lambda each: each.number)
+    first, later = revisions[0] if revisions else answer, revisions[1:]
     # The HIT's time, since an answer's own would give away the order in which they were stored.
     given_at = (answer.assignment and answer.assignment.finished_at) or answer.created_at
     return [
