@@ -204,6 +204,9 @@ class Requester:
         self.send("POST", "scoring/comparison/")
         self.send("POST", "audit/", {"text": "text"})
         self.send("POST", "versions/compare/", {"before": 1, "after": 1})
+        self.evaluate()
+
+    def evaluate(self):
         self.upload("evaluate/", "item,label\ni0,yes\ni1,no", field="predictions")
 
 
@@ -291,6 +294,7 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
 
     score()  # settling bonuses waits for scores that are up to date
     first.send("POST", "bonuses/settle/")
+    first.evaluate()  # which is refused while its items wait to be scored again
     writes = {
         (route.name, method)
         for route in all_routes()
