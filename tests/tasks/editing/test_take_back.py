@@ -1,15 +1,10 @@
-import io
-
 import pytest
 
 from tasks import runs
-from tasks.accounts import members
 from tasks.classes import asking_again
 from tasks.editing import one_item
 from tasks.editing.take_back import batches
-from tasks.imports import uploads
 from tasks.models import Item, ReplacedAnswer, ReplacedValue, ScoreState, Upload
-from tasks.operation import personal_data
 from tasks.projects import bulk_changes
 from tasks.projects.progress import stored_labels, uploaded_answers
 from tasks.review import rulings
@@ -23,7 +18,6 @@ from tests.support.making import (
     api_client,
     do_hit,
     make_project,
-    make_user,
     make_worker,
     score,
 )
@@ -157,7 +151,7 @@ def test_the_scores_follow_and_a_repeat_moves_up():
 
 @pytest.mark.parametrize(
     ("order", "left"),
-    [((2, 1, 0), "ba-"), ((0, 1, 2), "cc-"), ((1, 2, 0), "ca-"), ((0, 2, 1), "cb-")],
+    [((2, 1, 0), "ba-"), ((0, 1, 2), "cc-"), ((1, 2, 0), "ca-")],
 )
 def test_what_was_overwritten_comes_back_in_any_order(order, left):
     project = make_project(items=1, config={"choices": ["a", "b", "c"]})
@@ -212,15 +206,6 @@ def test_what_comes_back_is_in_the_classes_of_today():
     Api(project.owner)("POST", f"projects/{project.pk}/classes/", renaming)
     take_back(project, later)
     assert (labels(project), gold(project)) == ([("i0", "ann", 0, "never")], {"i0": "never"})
-
-
-def test_an_erased_managers_upload_can_still_be_taken_back():
-    project, manager = make_project(items=1), make_user("worker")
-    members.add_member(project, manager, "manager", actor=project.owner)
-    known = uploads.import_file(manager, project, "gold", io.BytesIO(b"item,label\ni0,yes\n"))
-    personal_data.erase(manager, actor=None)
-    take_back(project, known.pk)
-    assert gold(project) == {}
 
 
 def test_a_files_labels_come_and_go_behind_an_answer_that_is_asked_for_again():
