@@ -77,7 +77,12 @@ class Outcome:
 
 def drive(workers: Sequence[Work], seconds: float, pause: float = 0.0) -> Outcome:
     """Run the workers, each resting `pause` seconds between HITs on average."""
-    outcome, stop = Outcome(seconds), threading.Event()
+    return drive_during(workers, lambda: time.sleep(seconds), pause)
+
+
+def drive_during(workers: Sequence[Work], act: Callable[[], object], pause: float = 0.0) -> Outcome:
+    """The same, for as long as `act` takes."""
+    outcome, stop = Outcome(0.0), threading.Event()
     opens = time.monotonic() + WARM_UP
 
     def run(work: Work) -> None:
@@ -92,15 +97,19 @@ def drive(workers: Sequence[Work], seconds: float, pause: float = 0.0) -> Outcom
                 steps = work()
                 stop.wait(0.5)
                 continue
-            if opens <= (now := time.monotonic()) < opens + seconds:
+            if opens <= (now := time.monotonic()) and not stop.is_set():
                 outcome.waits.append(now - started)
             stop.wait(pause * random.uniform(0.5, 1.5))
 
     threads = [threading.Thread(target=run, args=[work]) for work in workers]
     for thread in threads:
         thread.start()
-    time.sleep(max(0, opens + seconds - time.monotonic()))
-    stop.set()
+    time.sleep(max(0, opens - time.monotonic()))
+    try:
+        act()
+    finally:
+        outcome.seconds = time.monotonic() - opens
+        stop.set()
     for thread in threads:
         thread.join()
     return outcome

@@ -126,10 +126,10 @@ def _doomed(project: Project) -> Iterator[QuerySet[Any]]:
     for model in _FIRST:
         yield model._base_manager.filter(project=project)
     for link in Project._meta.get_fields(include_hidden=True):
-        owned = isinstance(link, ForeignObjectRel) and link.on_delete is CASCADE
-        if owned and link.related_model not in (*_FIRST, *_SPARED):
-            assert isinstance(link, ForeignObjectRel)
-            yield link.related_model._base_manager.filter(**{link.field.name: project})
+        if isinstance(link, ForeignObjectRel) and link.on_delete is CASCADE:
+            table = link.field.model
+            if table not in (*_FIRST, *_SPARED):
+                yield table._base_manager.filter(**{link.field.name: project})
     unpaid = project.workers.filter(ledger=None, batch_lines=None)
     yield project.assignments.filter(worker__in=unpaid)
     yield unpaid
