@@ -5,7 +5,13 @@ from collections.abc import Mapping
 from annoplatform.analysis.results import Row
 
 # These have the names within sentences and headings, so they wait for the next fit.
-_IN_WORDS = {"fit_check": None, "convergence": None, "draws": None, "details": {}, "warnings": []}
+_IN_WORDS: Row = {
+    "fit_check": None,
+    "convergence": None,
+    "draws": None,
+    "details": {},
+    "warnings": [],
+}
 
 
 def renamed_findings(found: Row, names: Mapping[str, str]) -> Row:

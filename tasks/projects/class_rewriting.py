@@ -1,7 +1,7 @@
 """Rewriting all that some items hold in the project's new classes. See `class_history`."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,7 +25,7 @@ from tasks.projects import deletions, offer_order
 from tasks.projects.class_history import Mover, Outdated, least_confidence
 
 
-def catch_up(project: Project, item_ids: Collection[int]) -> None:
+def catch_up(project: Project, item_ids: Iterable[int]) -> None:
     """Rewrite these items ahead of their turn, if a change was under way when `project` was read.
 
     Before a write, that is enough only where the project, or one of its workers, is locked.
@@ -58,13 +58,13 @@ class Shown:
         return shown(self.project, self.rows[part])
 
 
-def lock_items(project: Project, item_ids: Collection[int]) -> None:
+def lock_items(project: Project, item_ids: Iterable[int]) -> None:
     """For any other writer of labels: from here on, the items are in the classes of `project`."""
     if _catch_up(project.pk, item_ids).class_version != project.class_version:
         raise Outdated
 
 
-def _catch_up(project_id: int, item_ids: Collection[int]) -> Project:
+def _catch_up(project_id: int, item_ids: Iterable[int]) -> Project:
     items = locks.rows(Item.objects.filter(project=project_id, pk__in=list(item_ids)))
     project = Project.objects.get(pk=project_id)  # after the wait, in which their turn may come
     if project.old_classes_up_to and (ids := behind(project, items)):

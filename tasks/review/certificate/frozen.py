@@ -74,7 +74,7 @@ def freeze(project: Project, most_drawn: int, store: Callable[[bytes], object]) 
         lots = sorted(lots, key=lambda each: each[0])[:most_drawn]
     every = np.concatenate(confidences)
     shares = [astuple(share) for share in top_shares(every)] if len(every) else []
-    frame = {"shares": shares, "classes": classes, "expected": totals.tolist()}
+    frame: dict[str, Any] = {"shares": shares, "classes": classes, "expected": totals.tolist()}
     frame |= {"config": project.config, "class_version": project.class_version}
     return Pass(len(every), frame, [drawn for _, drawn in lots])
 
