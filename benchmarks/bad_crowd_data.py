@@ -50,6 +50,41 @@ def crowd(
     return Case(Labels.from_arrays(item, worker, given, classes=range(classes)), drawn.truth)
 
 
+def mixed_crowd(
+    seed: int,
+    classes: int,
+    workers: int,
+    bad: int,
+    items: int,
+    *,
+    per_item: int = 2,
+    constant: float = 0.0,
+    skew: float = 0.0,
+) -> Case:
+    """Workers who know 80% of the items, but for the first `bad`, who ignore them.
+
+    constant: how often those give the last class, and not any. skew: the prevalence of the class
+    of rank `n` goes as 1 / n^skew.
+    """
+    rng, shares = np.random.default_rng(seed), np.arange(1.0, classes + 1) ** -skew
+    truth = rng.choice(classes, items, p=shares / shares.sum())
+    item = np.arange(items).repeat(per_item)
+    worker = rng.random((items, workers)).argsort(axis=1)[:, :per_item].ravel()
+    chance, guess = rng.random(len(item)), rng.integers(classes, size=len(item))
+    honest = np.where(chance < 0.8, truth[item], guess)
+    given = np.where(worker < bad, np.where(chance < constant, classes - 1, guess), honest)
+    return Case(Labels.from_arrays(item, worker, given, classes=range(classes)), truth)
+
+
+def sorted_crowd(seed: int, classes: int, items: int = 900, batch: int = 30) -> Case:
+    """A file sorted by class. Each batch goes to three workers of its own, who are 90% right."""
+    rng = np.random.default_rng(seed)
+    truth, (item, seat) = np.arange(items) * classes // items, np.divmod(np.arange(3 * items), 3)
+    slips = (rng.random(len(item)) > 0.9) * rng.integers(1, classes, len(item))
+    worker, given = item // batch * 3 + seat, (truth[item] + slips) % classes
+    return Case(Labels.from_arrays(item, worker, given, classes=range(classes)), truth)
+
+
 def live(labels: Labels, steps: int = 20, **options: object) -> tuple[np.ndarray, Fit]:
     """Refit from a warm start as items arrive; the last items get only the quick update."""
     result = None

@@ -11,6 +11,8 @@ from scipy.special import expit, logit
 
 from annoplatform.engine import em
 from annoplatform.engine.arrays import Bools, Floats, Ints, normalize, sum_by
+from annoplatform.engine.favourites import borne_out
+from annoplatform.engine.knowing import KNOWS_LITTLE, Ballots, Knowledge, fit_knowledge
 from annoplatform.engine.labels import Labels
 from annoplatform.engine.pool import log_evidence, mix
 from annoplatform.engine.problem import Problem
@@ -18,9 +20,9 @@ from annoplatform.engine.problem import Problem
 _LEAN = 0.7  # of the way from an even choice to a single answer: 85% for two classes
 _DOUBT_LABELS = 3.0  # each worker starts as if they had chosen evenly on so many items
 _HABIT_LABELS = 2.0  # the weight of a worker's own mix of answers, in place of the pool's
-_MANY_CLASSES = 10  # of even size
-_WITNESSES_AGREE = 0.25  # of their pairs of labels, where chance gives under a tenth
-_DOUBT_PAIRS = 10  # they start as if so many pairs had differed
+_PLAIN_LEAN = 0.4  # of the way from a class's prevalence to always, for one who knows little
+_FEW_LABELS = 40  # with fewer, one worker's own labels seldom prove a habit
+_THRONG, _MOST_LEANING = 0.1, 0.75  # of all labels
 _OUTSIDERS = 0.05  # the share of workers whom the pool is assumed not to describe
 
 
@@ -40,31 +42,48 @@ def constant_workers(problem: Problem, posterior: Floats) -> Bools:
     met = sum_by(worker, other, len(leaning)) + em.TRUSTED_WEIGHT * problem.trusted
     kept = sum_by(worker, other * (labels.label_index[rows] == favourite[worker]), len(leaning))
     constant = kept + _DOUBT_LABELS * even > bar * (met + _DOUBT_LABELS)
+    if constant.any():
+        constant &= ~borne_out(problem, favourite)
     # If that is everyone, it is the task that has one answer.
     return constant & ~constant[labels.per_worker > 0].all()
 
 
-def plainly_constant(problem: Problem) -> Bools:
-    """Who is constant by the vote of those who spread their answers over many classes. (workers,)
+def plainly_constant(problem: Problem, knowledge: Knowledge | None) -> Bools:
+    """Who knows next to nothing, and gives one answer far more often than it is due. (workers,)
 
-    Among many classes a fit can take constant workers for the best, and then nothing in its own
-    posterior gives them away. The others are believed only if they agree, as guessers would not.
+    Thin matrices can take such workers for the best, and then nothing in their own posterior gives
+    them away. Among many classes, for which there is `knowledge`, that may be anyone. Among few, it
+    takes a throng in which each has too few labels to be found alone.
     """
-    labels, nobody = problem.labels, np.zeros(len(problem.labels.workers), bool)
-    if len(labels.classes) <= _MANY_CLASSES:
-        return nobody
-    leaning = _leanings(labels)[1]
-    if not leaning.any() or leaning[labels.worker_index].all():
-        return nobody
-    varied = without(labels, leaning)
-    votes, sizes = em.vote_counts(varied), varied.per_item.astype(float)
-    spread = normalize(votes.sum(axis=0))
-    agreeing, pairs = (np.vdot(votes, votes) - sizes.sum()) / 2, sizes @ (sizes - 1) / 2
-    if spread @ spread >= 1 / _MANY_CLASSES or agreeing < _WITNESSES_AGREE * (pairs + _DOUBT_PAIRS):
-        return nobody
-    shares = em.vote_shares(problem)
-    shares[sizes > 0] = normalize(votes[sizes > 0])
-    return constant_workers(problem, problem.clamp(shares))
+    labels = problem.labels
+    suspects = labels.per_worker > 0
+    if knowledge is None:
+        leaning = _leanings(labels)[1]
+        suspects = leaning & (labels.per_worker < _FEW_LABELS)
+        # Where most labels are from workers who lean, it is the task that has one usual answer.
+        throng = labels.per_worker @ suspects > _THRONG * len(labels)
+        if not throng or labels.per_worker @ leaning > _MOST_LEANING * len(labels):
+            return np.zeros_like(suspects)
+        knowledge = fit_knowledge(Ballots(problem))
+    favoured = labels.label_index == knowledge.favourite[labels.worker_index]
+    usual = knowledge.prevalence[knowledge.favourite]
+    bar = (usual + _PLAIN_LEAN * (1 - usual)) * labels.per_worker + 1
+    constant = suspects & (knowledge.knows < KNOWS_LITTLE)
+    constant &= sum_by(labels.worker_index, favoured, len(bar)) > bar
+    if constant.any():
+        constant &= ~borne_out(problem, knowledge.favourite)
+    return constant & ~constant[labels.per_worker > 0].all()
+
+
+def mostly_in_runs(problem: Problem) -> bool:
+    """Whether most workers meet nearly one class each, which leaves their other rows empty."""
+    labels = problem.labels
+    favourite, leaning, _ = _leanings(labels)
+    # Those who lean to a dominant class do so without any run.
+    leaning &= answer_counts(labels).sum(axis=0)[favourite] < _MOST_LEANING * len(labels)
+    if 2 * labels.per_worker @ leaning <= len(labels):
+        return False
+    return bool(2 * labels.per_worker @ (leaning & borne_out(problem, favourite)) > len(labels))
 
 
 def _leanings(labels: Labels) -> tuple[Ints, Bools, float]:

@@ -3,11 +3,11 @@
 Items and workers are kept as running sums, so memory does not grow with the number of draws.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from annoplatform.engine import diagnostics, summaries
+from annoplatform.engine import diagnostics, rating, summaries
 from annoplatform.engine.arrays import Floats, normalize
 from annoplatform.engine.gibbs import Sampler, State
 from annoplatform.engine.labels import Labels
@@ -23,6 +23,11 @@ _AIM_R_HAT, _AIM_ESS = 1.02, 400  # sampling goes on until here, if it can affor
 _WARM_UP = 100
 _FEWEST_DRAWS, _MOST_DRAWS = 250, 8000
 _WORK_LIMIT = 1e9  # draws × the numbers that one sweep touches
+# A sweep draws every cell of every worker's matrix, however few the labels are. Past so many cells,
+# or one a label, a model samples only when told to, and then in shorter chains.
+_SAMPLED_CELLS = 150_000
+_FEWEST_SWEEPS = 10
+_HOW_TO_INSIST = "To sample in full, set the option draws of a model that samples, say to 250."
 _KEPT_DRAWS, _KEPT_NUMBERS = 250, 20_000_000  # limits on the confusion matrices that are kept
 
 
@@ -65,6 +70,24 @@ class _Record:
         return self.sums[name].mean(axis=0) / len(self.small)
 
 
+def _affordable_share(labels: Labels) -> float:
+    """How much of the shortest proper run the size of the matrices allows."""
+    cells = len(labels.workers) * len(labels.classes) ** 2
+    return min(max(_SAMPLED_CELLS, len(labels)) / cells, 1)
+
+
+def too_slow(problem: Problem, draws: int | None) -> tuple[str, ...]:
+    """A warning, if the fast fit is to stand in for sampling that nobody asked for."""
+    if problem.sample is not None or draws is not None or _affordable_share(problem.labels) == 1:
+        return ()
+    return (f"{_too_large(problem.labels)}, so this is the fast fit. {_HOW_TO_INSIST}",)
+
+
+def _too_large(labels: Labels) -> str:
+    workers = np.count_nonzero(labels.per_worker)
+    return f"Sampling is slow with {len(labels.classes):,} classes and {workers:,} workers"
+
+
 def run_chains(
     problem: Problem, sampler: Sampler, start: Floats, chains: int, draws: int | None
 ) -> tuple[Fit, Draws, dict[str, Floats]]:
@@ -77,10 +100,12 @@ def run_chains(
         if value is not None and value < least:
             raise InputError(f"{name} must be at least {least}, not {value}.", field=name)
     rng = np.random.default_rng(problem.seed)
-    state, stride = _warm_up(sampler, start, chains, rng)
-    most = draws or _affordable_draws(problem.labels, chains)
+    share = 1 if draws else _affordable_share(problem.labels)
+    sweeps, fewest = (max(int(share * n), _FEWEST_SWEEPS) for n in (_WARM_UP, _FEWEST_DRAWS))
+    state, stride = _warm_up(sampler, start, chains, sweeps, rng)
+    most = draws or (fewest if share < 1 else _affordable_draws(problem.labels, chains))
     record = _Record(int(np.clip(_KEPT_NUMBERS // state.confusion.size, 2, _KEPT_DRAWS)))
-    target = draws or _FEWEST_DRAWS
+    target = draws or fewest
     while True:
         while len(record.small) < target:
             state = sampler.step(state, stride, rng)
@@ -98,11 +123,15 @@ def run_chains(
         *_stacked(record), np.moveaxis(confusion, -1, 2), record.thinning, traces, r_hat, ess
     )
     means = {name: record.mean(name) for name in state.extra}
-    return _summarise(problem, sampler, record, kept), kept, means
+    result = _summarise(problem, sampler, record, kept)
+    if share < 1:
+        note = f"{_too_large(problem.labels)}, so each chain has {most} draws. {_HOW_TO_INSIST}"
+        result = replace(result, warnings=(note, *result.warnings))
+    return result, kept, means
 
 
 def _warm_up(
-    sampler: Sampler, start: Floats, chains: int, rng: np.random.Generator
+    sampler: Sampler, start: Floats, chains: int, sweeps: int, rng: np.random.Generator
 ) -> tuple[State, Floats]:
     """Start the chains apart, or their agreement would prove nothing, and tune the stride."""
     n_classes = start.shape[1]
@@ -112,7 +141,7 @@ def _warm_up(
     mean = np.tile(assumed_pool(n_classes).mean, (chains, 1, 1))
     pool, stride = Pool(mean, rng.uniform(2, 30, (chains, n_classes))), np.full(n_classes, 0.5)
     state = State(posterior, np.empty(0), np.empty(0), pool, np.empty(0))
-    for sweep in range(_WARM_UP):
+    for sweep in range(sweeps):
         state = sampler.step(state, stride, rng)
         change = (state.accepted.mean(axis=0) - 0.3) * 3 / np.sqrt(sweep + 4)
         stride = np.minimum(stride * np.exp(change), 2.0)
@@ -155,7 +184,7 @@ def _summarise(problem: Problem, sampler: Sampler, record: _Record, draws: Draws
         f"The chains have not converged (R-hat up to {worst:.2f}, effective sample size down to "
         f"{fewest:.0f}), so the intervals are rough."
     )
-    return summaries.categorical_fit(
+    result = summaries.categorical_fit(
         problem,
         posterior,
         workers.confusion,  # as `workers` is given, only the counts' shares matter
@@ -166,6 +195,8 @@ def _summarise(problem: Problem, sampler: Sampler, record: _Record, draws: Draws
         converged=converged,
         warnings=() if converged else (warning,),
     )
+    thin = rating.few_labels_a_row(labels, prevalence.mean)
+    return summaries.rated_by_knowledge(problem, result) if thin else result
 
 
 def _worker_estimates(labels: Labels, sampler: Sampler, record: _Record) -> WorkerEstimates:

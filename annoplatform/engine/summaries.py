@@ -6,18 +6,15 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from annoplatform.engine import em, habits
-from annoplatform.engine.arrays import Floats, normalize, row_max, sum_by
+from annoplatform.engine import em, habits, rating
+from annoplatform.engine.arrays import Floats, normalize, row_max
+from annoplatform.engine.knowing import Ballots, Knowledge, fit_knowledge
 from annoplatform.engine.labels import Labels
 from annoplatform.engine.parameters import Parameters
 from annoplatform.engine.problem import Problem
 from annoplatform.engine.results import Fit, Interval, ItemEstimates, WorkerEstimates
 
 TAILS = (0.025, 0.975)
-# The share of items that a spammer may still know. With none allowed, someone who flips coins
-# would be as likely above chance as below it, however many labels they gave.
-_RATED_CLASSES = 10  # of even size
-_SPAMMER_SKILL = 0.1
 
 
 def beta_interval(hits: Floats, misses: Floats) -> Interval[Floats]:
@@ -66,7 +63,7 @@ def item_estimates(labels: Labels, posterior: Floats) -> ItemEstimates:
 
 def spammer_ceiling(n_classes: int) -> float:
     """The most that a spammer's recalls sum to. Whoever ignores the item has a sum of 1."""
-    return 1 + _SPAMMER_SKILL * (n_classes - 1)
+    return 1 + rating.SPAMMER_SKILL * (n_classes - 1)
 
 
 def worker_estimates(labels: Labels, counts: Floats, prevalence: Floats) -> WorkerEstimates:
@@ -162,49 +159,42 @@ def categorical_fit(
             posterior if problem.informed.all() else posterior[problem.informed]
         )
     prevalence = fields["prevalence"].mean
-    if "workers" not in fields:
-        rated = habits.follow_evidence(problem, posterior, counts)[0] if pooled else counts
-        fields["workers"] = worker_estimates(labels, rated, prevalence)
-        if rows_are_thin(prevalence):
-            counted = _rated_by_count(problem, posterior, prevalence)
-            fields["workers"] = replace(counted, confusion=fields["workers"].confusion)
     if "parameters" not in fields:
         fields["parameters"] = confusion_parameters(problem, normalize(counts), prevalence)
+    if "workers" not in fields:
+        rated = habits.follow_evidence(problem, posterior, counts)[0] if pooled else counts
+        if rating.rows_are_thin(labels, prevalence):
+            fields |= _by_knowledge(problem, fields["parameters"], normalize(rated))
+        else:
+            fields["workers"] = worker_estimates(labels, rated, prevalence)
     return build_fit(problem, item_estimates(labels, posterior), **fields)
 
 
 def fit_without_confusion(problem: Problem, items: ItemEstimates, parameters: Parameters) -> Fit:
     """A `Fit` for classes too many for confusion matrices: a worker has only an accuracy."""
     prevalence = prevalence_estimate(items.posterior[problem.informed])
-    workers = _rated_by_count(problem, items.posterior, prevalence.mean)
-    return build_fit(problem, items, workers=workers, prevalence=prevalence, parameters=parameters)
+    fields = _by_knowledge(problem, parameters, None)
+    return build_fit(problem, items, prevalence=prevalence, **fields)
 
 
-def rows_are_thin(prevalence: Floats) -> bool:
-    """Whether the items spread over so many classes that a matrix cannot rate a worker.
-
-    Each row has its own prior, and together they outweigh the labels: among 200 classes, someone
-    who guesses 80 times would be rated 67% right.
-    """
-    return len(prevalence) > _RATED_CLASSES and bool(prevalence @ prevalence < 1 / _RATED_CLASSES)
+def rated_by_knowledge(problem: Problem, result: Fit) -> Fit:
+    """The fit, with its workers and their pool rated without their matrices."""
+    fields = _by_knowledge(problem, result.parameters, result.workers.confusion)
+    return replace(result, pool=pool_estimates(fields["workers"]), **fields)
 
 
-def _rated_by_count(problem: Problem, posterior: Floats, prevalence: Floats) -> WorkerEstimates:
-    """From how often each worker is right, whatever the class. A lone label shows nothing."""
-    labels, n_workers = problem.labels, len(problem.labels.workers)
-    right = posterior[labels.item_index, labels.label_index]
-    checked = problem.checked[labels.item_index]
-    usual = right[checked].mean() if checked.any() else right.mean()
-    pooled_hits = 0.5 + 4 * usual  # of five labels that every worker starts with
-    trust = em.TRUSTED_WEIGHT * problem.trusted
-    hits = sum_by(labels.worker_index, right * checked, n_workers)
-    hits += pooled_hits + em.TRUSTED_ACCURACY * trust
-    misses = sum_by(labels.worker_index, checked, n_workers) + 5 + trust - hits
-    chance = min(float(prevalence @ prevalence), 1)
-    p_spammer = special.betainc(hits, misses, chance + _SPAMMER_SKILL * (1 - chance))
-    return WorkerEstimates(
-        labels.workers, labels.per_worker, beta_interval(hits, misses), p_spammer
+def _by_knowledge(
+    problem: Problem, parameters: Parameters, confusion: Floats | None
+) -> dict[str, Any]:
+    """`workers`, and the `parameters` from which the policies judge them on the same evidence."""
+    labels, ballots = problem.labels, Ballots(problem)
+    knowledge = Knowledge.saved_in(parameters, labels) or fit_knowledge(ballots)
+    mean, variance, p_spammer = rating.rate(ballots, knowledge)
+    accuracy = share_interval(mean, variance)
+    workers = WorkerEstimates(
+        labels.workers, labels.per_worker, accuracy, p_spammer, confusion=confusion
     )
+    return {"workers": workers, "parameters": knowledge.added_to(parameters)}
 
 
 def normal_interval(mean: Floats, sd: Floats) -> Interval[Floats]:

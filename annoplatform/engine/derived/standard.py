@@ -17,8 +17,9 @@ from annoplatform.engine.derived.confusions import (
     row_weights,
 )
 from annoplatform.engine.derived.workers import beta_shapes
+from annoplatform.engine.rating import rows_are_thin
 from annoplatform.engine.results import Fit, Interval
-from annoplatform.engine.summaries import rows_are_thin, summarise
+from annoplatform.engine.summaries import summarise
 from annoplatform.errors import InputError
 
 RELIABLE_KAPPA = 0.8
@@ -150,7 +151,7 @@ def _n_draws(classes: int) -> int:
 
 def _draws_matrices(fit: Fit) -> bool:
     few = has_matrices(fit) and len(fit.classes) <= FEW_CLASSES
-    return few and not rows_are_thin(normalize(class_counts(fit) + 0.5))
+    return few and not rows_are_thin(fit.labels, normalize(class_counts(fit) + 0.5))
 
 
 def _draw_accuracies(fit: Fit, rng: np.random.Generator) -> _PoolDraws:

@@ -12,8 +12,8 @@ from annoplatform.engine.derived.confusions import (
     has_classes,
     has_matrices,
 )
+from annoplatform.engine.rating import rows_are_thin
 from annoplatform.engine.results import Fit, Interval
-from annoplatform.engine.summaries import rows_are_thin
 
 _Z = 1.959964
 _BEST_DRAWS = 2000
@@ -35,7 +35,7 @@ def worker_traits(fit: Fit, *, seed: int = 0) -> WorkerTraits:
         bias = workers.sensitivity.mean - workers.specificity.mean
     if has_classes(fit):
         prevalence = normalize(class_counts(fit) + 0.5)
-        if has_matrices(fit) and not rows_are_thin(prevalence):
+        if has_matrices(fit) and not rows_are_thin(fit.labels, prevalence):
             information = information_per_label(confusion_matrices(fit), prevalence)
         else:
             information = _information_of_accuracy(workers.accuracy.mean, prevalence)

@@ -4,6 +4,9 @@ The views are pooled confusion matrices (`hierarchical`), latent subtypes of ite
 with one weight a worker. They err in different ways, so their mean beats each of them. Workers,
 the pool and the prevalence are rated by the first. It alone can see that a constant answer says
 nothing, so the workers whom it finds giving one are left out of the other two.
+
+Among many classes, or where each worker meets one class, a fourth view takes over as far as the
+rows of the matrices are short of labels. In it a worker knows the answer or else guesses.
 """
 
 from dataclasses import replace
@@ -15,6 +18,7 @@ from annoplatform.engine import calibration, em, habits, subtypes, summaries, we
 from annoplatform.engine.arrays import Bools, safe_log
 from annoplatform.engine.calibration import Blend, Views
 from annoplatform.engine.encoding import as_numbers
+from annoplatform.engine.knowing import MANY_CLASSES, Ballots, Knowledge, fit_knowledge
 from annoplatform.engine.labels import Labels
 from annoplatform.engine.models import MODELS, hierarchical
 from annoplatform.engine.parameters import Parameters
@@ -26,6 +30,8 @@ _CHEAP_CELLS = 1_000_000  # workers × classes²
 _REGROWTH = 1.25  # a warm start lapses when the labels have grown by this since a cold one
 _STALE_SHARE = 0.01  # ... or when this share of them has been set aside, or taken back
 _MOST_REFITS = 2
+_ROW_LABELS = 2.0  # with so many labels a row, the fourth view has half of its greatest say
+_MOST_KNOWN = 0.75  # alone, the fourth view would be too sure where workers err together
 
 
 def fit(problem: Problem) -> Fit:
@@ -57,6 +63,10 @@ def rescore(problem: Problem, parameters: Parameters) -> ItemEstimates:
         weights = parameters.for_workers("weight", labels.workers)
         shares = weighted_vote.shares(heard, weights, parameters.shared["base_shares"])
         posterior = calibration.sharpen(shares, heard.per_item, blend)
+        if knowledge := Knowledge.saved_in(parameters, labels):
+            scores = knowledge.log_likelihoods(labels)
+            known = calibration.cautious(scores, knowledge.prevalence, heard.per_item, blend)
+            posterior += blend.known_share * (known - posterior)
     return summaries.item_estimates(labels, problem.clamp(posterior))
 
 
@@ -66,6 +76,7 @@ def views(labels: Labels, parameters: Parameters, heard: Labels | None = None) -
         parameters.for_workers(name, labels.workers) for name in ("confusion", "subtypes", "weight")
     )
     heard = habits.without(labels, _constant(labels, parameters)) if heard is None else heard
+    knowledge = Knowledge.saved_in(parameters, labels)
     return Views(
         n_labels=heard.per_item,
         pooled=em.log_likelihoods(labels, safe_log(confusion)),
@@ -75,6 +86,8 @@ def views(labels: Labels, parameters: Parameters, heard: Labels | None = None) -
         base_shares=parameters.shared["base_shares"],
         subtype_log_prior=parameters.shared["subtype_log_prior"],
         confusable=parameters.shared["confusable"],
+        known=knowledge.log_likelihoods(labels) if knowledge else None,
+        known_prevalence=knowledge.prevalence if knowledge else None,
     )
 
 
@@ -89,7 +102,11 @@ def _fit_views(problem: Problem) -> Fit:
     labels, warm = problem.labels, problem.warm_start
     if warm is not None and "subtypes" not in warm.by_worker:
         return _fit_views(replace(problem, warm_start=None))
-    outcome, constant = _fit_pooled(problem.stage(0, 2))
+    in_runs = habits.mostly_in_runs(problem)
+    knowledge = _knowledge(problem)
+    if in_runs and knowledge is None:  # among few classes, a run could pass for the usual guess
+        knowledge = fit_knowledge(Ballots(problem), even_guesses=True)
+    outcome, constant = _fit_pooled(problem.stage(0, 2), knowledge)
     pooled, outside = hierarchical.summarise(problem, outcome)
     heard = habits.heard(problem, constant)
     # What the subtypes learned from constant answers would outlast a few warm steps.
@@ -109,17 +126,34 @@ def _fit_views(problem: Problem) -> Fit:
         shared=pooled.parameters.shared
         | {"base_shares": base, "subtype_log_prior": found.log_prior, "confusable": confusable},
     )
+    blend = Blend()
+    if knowledge:
+        parameters = knowledge.added_to(parameters)
+        blend = Blend(known_share=_MOST_KNOWN if in_runs else _known_share(labels, knowledge))
     seen = views(labels, parameters, heard.labels)
-    blend = calibration.blend_for_gold(seen, problem.gold_items, problem.gold_classes)
+    blend = calibration.blend_for_gold(seen, problem.gold_items, problem.gold_classes, blend)
     items = summaries.item_estimates(labels, problem.clamp(calibration.blend_views(seen, blend)))
     rated = hierarchical.sample(problem, constant | outside) if problem.sample else pooled
     parameters = replace(parameters, settings=_settings(problem, blend))
     return replace(rated, **vars(items), parameters=parameters)
 
 
-def _fit_pooled(problem: Problem) -> tuple[em.Outcome[hierarchical.Estimate], Bools]:
+def _knowledge(problem: Problem) -> Knowledge | None:
+    return fit_knowledge(Ballots(problem)) if len(problem.labels.classes) > MANY_CLASSES else None
+
+
+def _known_share(labels: Labels, knowledge: Knowledge) -> float:
+    """The fourth view's say: the mean, over labels, of what the label's row lacks."""
+    sizes, workers = np.unique(labels.per_worker, return_counts=True)
+    lacking = _ROW_LABELS / (_ROW_LABELS + np.outer(sizes, knowledge.prevalence))
+    return _MOST_KNOWN * float(np.average(lacking @ knowledge.prevalence, weights=sizes * workers))
+
+
+def _fit_pooled(
+    problem: Problem, knowledge: Knowledge | None
+) -> tuple[em.Outcome[hierarchical.Estimate], Bools]:
     """The first view, and whose answers are constant. Each one found can unmask others."""
-    plain = habits.plainly_constant(problem)
+    plain = habits.plainly_constant(problem, knowledge)
     constant = plain | _constant(problem.labels, problem.warm_start)
     outcome = hierarchical.fast_fit(problem, constant)
     for _ in range(_MOST_REFITS):
@@ -132,18 +166,20 @@ def _fit_pooled(problem: Problem) -> tuple[em.Outcome[hierarchical.Estimate], Bo
 
 
 def _fit_weights(problem: Problem) -> Fit:
-    """With too many classes for confusion matrices, the weighted vote stands alone."""
+    """With too many classes for confusion matrices, a weighted vote and the fourth view remain."""
+    knowledge = _knowledge(problem)
 
     def fit_without(constant: Bools) -> tuple[ItemEstimates, Parameters]:
         weights, base = weighted_vote.fit_weights(habits.heard(problem, constant))
         parameters = problem.parameters(
             by_worker={"weight": weights, "constant": np.append(constant, 0.0)},
             shared={"base_shares": base},
-            settings=_settings(problem, Blend()),
+            settings=_settings(problem, Blend(known_share=_MOST_KNOWN if knowledge else 0)),
         )
+        parameters = knowledge.added_to(parameters) if knowledge else parameters
         return rescore(problem, parameters), parameters
 
-    plain = habits.plainly_constant(problem)
+    plain = habits.plainly_constant(problem, knowledge)
     constant = plain | _constant(problem.labels, problem.warm_start)
     items, parameters = fit_without(constant)
     if ((found := plain | habits.constant_workers(problem, items.posterior)) != constant).any():

@@ -43,7 +43,7 @@ def fit(problem: Problem, *, chains: int = 4, draws: int | None = None) -> Fit:
             "labels. Use 'hierarchical'.",
             field="model",
         )
-    if not Anchor.of(problem).allows_sampling:
+    if (notes := sampling.too_slow(problem, draws)) or not Anchor.of(problem).allows_sampling:
         result, share = _approximate(problem)
     else:
         result, share = _sample(problem, chains, draws)
@@ -53,6 +53,7 @@ def fit(problem: Problem, *, chains: int = 4, draws: int | None = None) -> Fit:
     return replace(
         result,
         parameters=parameters,
+        warnings=(*notes, *result.warnings),
         item_details={"probability_easy": _from_parameters(problem, parameters)[1].sum(axis=1)},
         details={"share of easy items": by_class},
     )

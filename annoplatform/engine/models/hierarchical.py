@@ -34,8 +34,8 @@ class Estimate(NamedTuple):
 def fit(problem: Problem, *, chains: int = 4, draws: int | None = None) -> Fit:
     """`draws` is for each chain; by default there are as many as convergence takes."""
     em.require_few_classes(problem)
-    if problem.sample is False:
-        return summarise(problem, fast_fit(problem))[0]
+    if (notes := sampling.too_slow(problem, draws)) or problem.sample is False:
+        return replace(summarise(problem, fast_fit(problem))[0], warnings=notes)
     return sample(problem, None, chains, draws)
 
 
@@ -51,7 +51,9 @@ def sample(problem: Problem, apart: Bools | None, chains: int = 4, draws: int | 
     means = result.parameters
     pool = Pool(kept.pool_mean.mean(axis=(0, 1)), kept.pool_scale.mean(axis=(0, 1)))
     confusion, prevalence = means.by_worker["confusion"][:-1], means.shared["prevalence"]
-    return replace(result, parameters=_parameters(problem, confusion, prevalence, pool))
+    own = _parameters(problem, confusion, prevalence, pool)
+    by_worker, shared = means.by_worker | own.by_worker, means.shared | own.shared
+    return replace(result, parameters=replace(own, by_worker=by_worker, shared=shared))
 
 
 def fast_fit(problem: Problem, constant: Bools | None = None) -> em.Outcome[Estimate]:

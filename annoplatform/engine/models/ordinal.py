@@ -94,8 +94,14 @@ def _summary(problem: Problem, state: _State, rank: Ints, converged: bool) -> Fi
             "dependence between workers": dependence,
         },
     )
-    workers = replace(result.workers, p_spammer=np.maximum(result.workers.p_spammer, spammer))
-    return replace(result, **vars(items), workers=workers)
+    # A row's prior is the worker's own style, so it serves however many points the scale has.
+    # Agreement would not: near misses often coincide.
+    own = summaries.worker_estimates(
+        labels, state.counts, state.posterior[problem.informed].mean(axis=0)
+    )
+    p_spammer = np.maximum(result.workers.p_spammer, spammer)
+    workers = replace(result.workers, accuracy=own.accuracy, p_spammer=p_spammer)
+    return replace(result, **vars(items), workers=workers, pool=summaries.pool_estimates(workers))
 
 
 def _ranks(labels: Labels, order: Sequence[str] | str | None) -> Ints:

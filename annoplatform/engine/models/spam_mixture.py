@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from annoplatform.engine import em, gibbs, sampling, summaries
+from annoplatform.engine import em, gibbs, rating, sampling, summaries
 from annoplatform.engine.anchor import Anchor
 from annoplatform.engine.arrays import Floats, normalize
 from annoplatform.engine.pool import Pool, assumed_pool, log_evidence, mix, sample_pool
@@ -35,11 +35,11 @@ class _Estimate(NamedTuple):
 def fit(problem: Problem, *, chains: int = 4, draws: int | None = None) -> Fit:
     """`draws` is for each chain; by default there are as many as convergence takes."""
     em.require_few_classes(problem)
-    if not Anchor.of(problem).allows_sampling:
+    if (notes := sampling.too_slow(problem, draws)) or not Anchor.of(problem).allows_sampling:
         estimate, converged = _fast_fit(problem)
         p_spammer = estimate.p_spammer
         result = summaries.categorical_fit(
-            problem, estimate.posterior, estimate.counts, converged=converged
+            problem, estimate.posterior, estimate.counts, converged=converged, warnings=notes
         )
     else:
         start = _fast_fit(replace(problem, progress=None)).state.posterior
@@ -48,7 +48,9 @@ def fit(problem: Problem, *, chains: int = 4, draws: int | None = None) -> Fit:
         p_spammer = means["p_spammer"][np.argsort(sampler.order)]
         # The sampled pool leaves the spammers out.
         result = replace(result, pool=summaries.pool_estimates(result.workers))
-    result = replace(result, workers=replace(result.workers, p_spammer=p_spammer))
+    # A thin matrix fits any labels, so that it would find no spammer.
+    if not rating.few_labels_a_row(problem.labels, result.parameters.shared["prevalence"]):
+        result = replace(result, workers=replace(result.workers, p_spammer=p_spammer))
     return replace(result, details=_findings(result, np.random.default_rng(problem.seed)))
 
 

@@ -11,9 +11,12 @@ from scipy import sparse
 from annoplatform.engine import Fit
 from annoplatform.engine.arrays import Bools, Floats, Ints
 from annoplatform.engine.collusion import voices
+from annoplatform.engine.derived.confusions import confusion_matrices
 from annoplatform.engine.encoding import locate
+from annoplatform.engine.knowing import Ballots, Knowledge, fit_knowledge
 from annoplatform.engine.labels import first_rows
-from annoplatform.engine.summaries import rows_are_thin
+from annoplatform.engine.problem import Problem
+from annoplatform.engine.rating import rows_are_thin
 
 # Labels on one item share its difficulty, so n of them weigh as n / (1 + CORRELATION (n - 1)).
 CORRELATION = 0.05
@@ -34,9 +37,11 @@ class Checks:
     likeliest: Ints  # the likeliest class, with this label left out
     certainty: Floats  # and its probability
     on_gold: Bools
+    as_guess: Floats | None = None  # the label's chance if guessed, where the matrices are thin
 
     def where(self, keep: Bools) -> Self:
-        return type(self)(**{name: values[keep] for name, values in vars(self).items()})
+        parts = {name: part[keep] for name, part in vars(self).items() if part is not None}
+        return type(self)(**parts)
 
 
 def check_labels(fit: Fit, *, untested: Collection[Any] = ()) -> Checks | None:
@@ -52,7 +57,8 @@ def check_labels(fit: Fit, *, untested: Collection[Any] = ()) -> Checks | None:
     given = labels.label_index[source]
     n_items, n_classes = len(labels.items), len(labels.classes)
 
-    evidence = _evidence(fit, fit.prevalence.mean)
+    knowledge = _knowledge(fit, fit.prevalence.mean)
+    evidence = _evidence(fit, knowledge)
     # A group is one witness, and none for its own members.
     voice = voices.spokesmen(labels.select(source), voices.group_numbers(labels, fit.groups))
     row = (worker.astype(np.int64) * n_classes + given)[voice]
@@ -69,7 +75,8 @@ def check_labels(fit: Fit, *, untested: Collection[Any] = ()) -> Checks | None:
     source, item, worker, given, row = (a[keep] for a in (source, item, worker, given, row))
     support, certainty = np.empty((2, len(source)), np.float32)
     likeliest = np.empty(len(source), np.intp)
-    log_prior = np.log(np.maximum(fit.prevalence.mean, 1e-6)).astype(np.float32)
+    prevalence = knowledge.prevalence if knowledge else fit.prevalence.mean
+    log_prior = np.log(np.maximum(prevalence, 1e-6)).astype(np.float32)
     step = max(_CELLS_AT_ONCE // n_classes, 1)
     for start in range(0, len(source), step):
         part = slice(start, start + step)
@@ -78,36 +85,43 @@ def check_labels(fit: Fit, *, untested: Collection[Any] = ()) -> Checks | None:
         weight = 1 / (1 + CORRELATION * np.maximum(others[at] - 1, 0))
         voiced = np.arange(n_classes)[:, None] == row[part] % n_classes
         log_odds = np.ascontiguousarray((totals[at] - evidence[row[part]]).T) * weight
-        belief = _belief(log_odds + log_prior[:, None], voiced < votes[at].T, gold[at])
+        # Many classes that are each negligible are together what a weak witness leaves open.
+        kept = (voiced < votes[at].T) | (knowledge is not None)
+        belief = _belief(log_odds + log_prior[:, None], kept, gold[at])
         support[part] = (belief * own).sum(axis=0)
         likeliest[part], certainty[part] = belief.argmax(axis=0), belief.max(axis=0)
-    return Checks(source, worker, given, support, likeliest, certainty, gold[item] >= 0)
+    as_guess = knowledge.guess_chances(labels)[source] if knowledge else None
+    return Checks(source, worker, given, support, likeliest, certainty, gold[item] >= 0, as_guess)
 
 
-def _evidence(fit: Fit, prevalence: Floats) -> NDArray[np.float32] | sparse.csr_array:
-    """A row for each (worker, given label): its log-likelihood by true class, up to a constant.
+def _knowledge(fit: Fit, prevalence: Floats) -> Knowledge | None:
+    """What stands in for matrices that are missing or thin.
 
-    Without a confusion matrix, a worker is taken to know the class or else to follow their habit.
-    Then a label speaks only for its own class, and little if the worker always gives it. So it is
-    too where the rows are thin: such a matrix remembers the very label that is being checked.
+    A thin matrix remembers the very label that is being checked.
     """
+    if fit.workers.confusion is not None and not rows_are_thin(fit.labels, prevalence):
+        return None
+    saved = Knowledge.saved_in(fit.parameters, fit.labels)
+    return saved or fit_knowledge(Ballots(Problem(fit.labels, gold=fit.gold)))
+
+
+def _evidence(fit: Fit, knowledge: Knowledge | None) -> NDArray[np.float32] | sparse.csr_array:
+    """A row for each (worker, given label): its log-likelihood by true class, up to a constant."""
     labels, n_classes = fit.labels, len(fit.labels.classes)
-    if fit.workers.confusion is not None and not rows_are_thin(prevalence):
-        evidence = np.log(np.maximum(fit.workers.confusion, 1e-4)).transpose(0, 2, 1)
+    if knowledge is None:
+        evidence = np.log(np.maximum(confusion_matrices(fit), 1e-4)).transpose(0, 2, 1)
         return evidence.reshape(-1, n_classes).astype(np.float32)
     cells = labels.worker_index.astype(np.int64) * n_classes + labels.label_index
-    rows, counts = np.unique(cells, return_counts=True)
-    worker, given = np.divmod(rows, n_classes)
-    knows, habit = fit.workers.accuracy.mean[worker], counts / labels.per_worker[worker]
-    weight = np.log1p(knows / ((1 - knows) * habit)).astype(np.float32)
+    rows, first = np.unique(cells, return_index=True)
+    weight, given = np.log1p(knowledge.odds(labels)[first]).astype(np.float32), rows % n_classes
     shape = len(labels.workers) * n_classes, n_classes
     return sparse.csr_array((weight, (rows, given)), shape=shape)
 
 
-def _belief(log_odds: Floats, voted_for: Bools, gold: Ints) -> Floats:
+def _belief(log_odds: Floats, kept: Bools, gold: Ints) -> Floats:
     """Normalise (classes, labels) log odds, and fix the columns whose gold class is known."""
     belief = np.exp(log_odds - log_odds.max(axis=0))
-    belief *= voted_for | (belief >= NEGLIGIBLE)
+    belief *= kept | (belief >= NEGLIGIBLE)
     known = np.flatnonzero(gold >= 0)
     belief[:, known] = 0
     belief[gold[known], known] = 1

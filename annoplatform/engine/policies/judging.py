@@ -12,6 +12,7 @@ from annoplatform.engine import Fit
 from annoplatform.engine.arrays import Bools, Floats, Ints
 from annoplatform.engine.policies.checks import Checks, check_labels, item_positions
 from annoplatform.engine.policies.skill import (
+    BARELY_ABOVE_CHANCE,
     SKILLS,
     in_crowd,
     on_hard_task,
@@ -19,11 +20,11 @@ from annoplatform.engine.policies.skill import (
     skill_posterior,
 )
 
-BARELY_ABOVE_CHANCE = 0.2  # as a skill: 60% right on a balanced yes/no task
 _LEAST_LABELS = 20
 _AMPLE_LABELS = 60
 # Until a worker has met a few items outside their usual class, one constant answer is just right.
 _CONTRAST_TO_JUDGE, _CONTRAST_TO_STOP = 3, 5
+_BORNE_OUT = 3  # a label is so many times likelier to be right than to be guessed
 _MANY_WORKERS = 3
 # A hard task explains neither one answer to nearly everything, nor matching the others far less
 # often than they do, in standard errors.
@@ -99,13 +100,15 @@ def judge_workers(
         return _judge_by_model(fit, thresholds)
     shape = len(fit.labels.workers), len(fit.labels.classes)
     likelihood = skill_likelihood(checks, *shape)
-    belief = in_crowd(likelihood, np.bincount(checks.worker, minlength=shape[0]) > 0)
+    commonest = _commonest_share(fit)
+    varied = commonest < _ONE_ANSWER
+    belief = in_crowd(likelihood, np.bincount(checks.worker, minlength=shape[0]) > 0, ~varied)
     optimistic_skill = belief @ SKILLS
     optimistic_skill += 0.5 * np.sqrt(np.maximum(belief @ SKILLS**2 - optimistic_skill**2, 0))
     if routed is not None and routed.any():
         plain = checks.where(~routed[checks.source])
         on_plain = skill_likelihood(plain, *shape)
-        unrouted = in_crowd(on_plain, np.bincount(plain.worker, minlength=shape[0]) > 0)
+        unrouted = in_crowd(on_plain, np.bincount(plain.worker, minlength=shape[0]) > 0, ~varied)
         kinder = unrouted @ SKILLS > belief @ SKILLS
         belief[kinder], likelihood[kinder] = unrouted[kinder], on_plain[kinder]
 
@@ -113,8 +116,7 @@ def judge_workers(
         return np.bincount(checks.worker[keep], minlength=shape[0])
 
     at_chance = SKILLS <= BARELY_ABOVE_CHANCE
-    checked, agrees, commonest = count(), checks.given == checks.likeliest, _commonest_share(fit)
-    varied = commonest < _ONE_ANSWER
+    checked, agrees = count(), checks.given == checks.likeliest
     hard, if_hard = on_hard_task(likelihood, varied & (checked > 0))
     hard *= varied & ~_far_behind(count(agrees), checked)
     excused = hard * (if_hard @ at_chance) + (1 - hard) * (belief @ at_chance)
@@ -177,6 +179,10 @@ def _contrast(fit: Fit, checks: Checks, wholes: Ints | None) -> Ints:
         np.bincount(cells, minlength=n_workers * n_classes).reshape(-1, n_classes).argmax(axis=1)
     )
     unusual = checks.likeliest != usual[checks.worker]
+    if checks.as_guess is not None:
+        # One witness cannot outweigh a dominant class, but two seldom meet on a rare one by luck.
+        borne_out = checks.support > _BORNE_OUT * checks.as_guess
+        unusual |= borne_out & (checks.given != usual[checks.worker])
     worker = checks.worker[unusual]
     if wholes is not None:
         whole = wholes[fit.labels.item_index[checks.source[unusual]]]

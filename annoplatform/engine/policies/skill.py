@@ -10,11 +10,14 @@ from scipy.special import softmax
 
 from annoplatform.engine.arrays import Bools, Floats, normalize
 from annoplatform.engine.policies.checks import Checks
+from annoplatform.engine.rating import log_likelihood_of
 
 SKILLS = np.array([0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97])
+BARELY_ABOVE_CHANCE = 0.2  # as a skill: 60% right on a balanced yes/no task
 # What is assumed of a crowd before seeing it: a fifth guess, and most others are able.
 _USUAL_CROWD = np.array([0.21, 0.01, 0.01, 0.01, 0.01, 0.02, 0.14, 0.18, 0.18, 0.14, 0.09])
 _USUAL_CROWD_WORKERS = 8
+_CONSTANT_WORKERS = 3
 # On a hard task those who try are only 65% to 75% right. Next to them a guesser is hard to tell
 # from someone unlucky, so guessing is presumed rare there: it takes that much more evidence.
 _HARD_TASK = np.array([0.01, 0.005, 0.02, 0.48, 0.42, 0.06, 0.001, 0.001, 0.001, 0.001, 0.001])
@@ -41,13 +44,31 @@ def skill_posterior(checks: Checks, n_workers: int, n_classes: int) -> Floats:
     return in_crowd(skill_likelihood(checks, n_workers, n_classes), checked)
 
 
-def in_crowd(likelihood: Floats, checked: Bools) -> Floats:
-    """`skill_posterior` from the likelihood. checked: (workers,), those who have any checks."""
-    seen, crowd = likelihood[checked], _USUAL_CROWD
+def in_crowd(likelihood: Floats, checked: Bools, one_answer: Bools | None = None) -> Floats:
+    """`skill_posterior` from the likelihood.
+
+    checked, one_answer: (workers,), those who have any checks, and who nearly always give one
+    answer. However many of those ignore the items, it makes a worker whose answers vary little
+    more likely to be guessing, so for such a worker they count as only a few.
+    """
+    belief = normalize(likelihood * _crowd(likelihood[checked], np.ones(checked.sum())))
+    if one_answer is None:
+        return belief
+    constant = one_answer & checked & (belief[:, SKILLS <= BARELY_ABOVE_CHANCE].sum(axis=1) > 0.5)
+    if constant.sum() <= _CONSTANT_WORKERS:
+        return belief
+    weights = np.where(constant, _CONSTANT_WORKERS / constant.sum(), 1)
+    varied = normalize(likelihood * _crowd(likelihood[checked], weights[checked]))
+    return np.where(one_answer[:, None], belief, varied)
+
+
+def _crowd(likelihood: Floats, weights: Floats) -> Floats:
+    """The shares (SKILLS,) of a crowd. weights: (workers,)."""
+    crowd = _USUAL_CROWD
     for _ in range(10):
-        counts = crowd * (seen.T @ (1 / (seen @ crowd))) + _USUAL_CROWD_WORKERS * _USUAL_CROWD
-        crowd = counts / counts.sum()
-    return normalize(likelihood * crowd)
+        found = crowd * (likelihood.T @ (weights / (likelihood @ crowd)))
+        crowd = normalize(found + _USUAL_CROWD_WORKERS * _USUAL_CROWD)
+    return crowd
 
 
 def on_hard_task(likelihood: Floats, witnesses: Bools) -> tuple[Floats, Floats]:
@@ -66,6 +87,9 @@ def on_hard_task(likelihood: Floats, witnesses: Bools) -> tuple[Floats, Floats]:
 
 def _log_likelihood(checks: Checks, n_workers: int, n_classes: int, levels: int = 50) -> Floats:
     """(workers, SKILLS), each with the habit that fits best at that skill."""
+    if checks.as_guess is not None:  # among many classes, the best habit would fit any labels
+        lead = checks.support / checks.as_guess - 1
+        return log_likelihood_of(SKILLS, checks.worker, lead, n_workers)
     # Labels of one worker and class with nearly the same support are counted, not repeated.
     level = np.rint(checks.support * levels).astype(np.int64)
     answer = checks.worker.astype(np.int64) * n_classes + checks.given
