@@ -20,16 +20,17 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
-// Publish must not drop what has been typed in a settings form, so it saves that first.
+// Publish and Resume must not drop what has been typed in a settings form, so they save it first.
 const settings = document.querySelector("[data-settings]");
 let unsaved = Boolean(settings?.querySelector("[aria-invalid], .error"));
 settings?.addEventListener("input", () => {
   unsaved = true;
 });
 document.addEventListener("submit", (event) => {
-  if (event.target === settings || event.submitter?.value !== "publish" || !unsaved) return;
+  const value = event.submitter?.value;
+  if (event.target === settings || !["publish", "resume"].includes(value) || !unsaved) return;
   event.preventDefault();
-  const button = Object.assign(document.createElement("button"), { name: "then", value: "publish" });
+  const button = Object.assign(document.createElement("button"), { name: "then", value });
   settings.append(button);
   settings.requestSubmit(button);
   button.remove();
@@ -45,10 +46,18 @@ while (changes.length) {
   const { results } = await response.json();
   changes = changes.filter((notice) => {
     const change = results.find(({ id }) => id === Number(notice.dataset.change));
-    if (change) notice.querySelector("progress").value = change.percent;
-    if (!change?.finished) return true;
-    notice.classList.add("success");
-    notice.querySelector("[data-state]").textContent = "Done. Reload the page to see the result.";
-    return false;
+    if (change) show(change, notice);
+    return !change?.finished;
   });
+}
+
+function show({ percent, finished, trouble }, notice) {
+  const news = notice.querySelector("[data-news]");
+  const text = finished ? "Done. Reload the page to see the result." : trouble;
+  if (news.textContent !== text) news.textContent = text; // Or it would be read aloud each time.
+  news.hidden = !text;
+  notice.querySelector("[data-usual]").hidden = Boolean(text);
+  notice.querySelector("progress").value = percent;
+  notice.classList.toggle("success", finished);
+  notice.classList.toggle("warning", Boolean(trouble));
 }

@@ -42,14 +42,17 @@ def _flush_past_the_ledgers_guard():
 
 @pytest.fixture(autouse=True)
 def lock_breaches():
-    """Any test fails in which the product takes its locks out of order."""
+    """Any test fails in which locks are taken out of order, or a bulk change's step fails."""
     from tasks.db import locks
+    from tasks.projects import bulk_changes
     from tests.support import locking
 
     connection_created.connect(locking.watch)
     locking.watch(connection)
     locks.logger.addHandler(breaches := locking.Breaches())
+    bulk_changes.logger.addHandler(breaches)
     yield breaches.found
+    bulk_changes.logger.removeHandler(breaches)
     locks.logger.removeHandler(breaches)
     assert not breaches.found
 

@@ -123,10 +123,19 @@ class Project(ItemChanges, ClassChanges, Following, Team, Uploading):
         self.client.request("DELETE", self._path())
 
     def wait_for_changes(self, timeout: float | None = None) -> None:
-        """Until the changes to many items, which run in the background, have all been made."""
+        """Until the changes to many items, which run in the background, have all been made.
+
+        If they stall, this warns once and waits on, since the server keeps trying.
+        """
+        warned = False
 
         def are_made() -> bool:  # they end in order, and the newest is listed first
+            nonlocal warned
             newest = self.client.request("GET", self._path("changes/"), params={"limit": 1})
+            for change in newest["results"]:
+                if change["trouble"] and not warned:
+                    warned = True
+                    warnings.warn(f"{change['title']}. {change['trouble']}", stacklevel=4)
             return all(change["finished"] for change in newest["results"])
 
         poll(are_made, timeout, f"the changes to project {self.id}")

@@ -14,6 +14,10 @@ class BulkChangeQuerySet(models.QuerySet["BulkChange"]):
     def touching(self, project_id: int) -> Self:
         return self.filter(Q(project=project_id) | Q(into=project_id))
 
+    def filling(self, project_id: int) -> Self:
+        """The copy that has yet to bring this project all its items."""
+        return self.unfinished().filter(into=project_id)
+
 
 class BulkChange(models.Model):
     """A requester's change to many rows, which is made a batch at a time."""

@@ -7,6 +7,7 @@ from rest_framework.parsers import MultiPartParser
 
 from annoplatform.kinds.privacy import CATEGORIES
 from tasks.models import BulkChange
+from tasks.projects import bulk_changes
 from tasks.projects.media_zips import store_zip
 from tasks.projects.privacy import findings, mask_items
 from tasks.web.rest.access import OwnerView
@@ -48,10 +49,17 @@ class MaskedSerializer(serializers.Serializer[Any]):
 class BulkChangeSerializer(serializers.ModelSerializer[BulkChange]):
     percent = serializers.IntegerField()
     finished = serializers.BooleanField(source="is_finished")
+    trouble = serializers.SerializerMethodField(help_text="Why it is not getting on, or empty.")
 
     class Meta:
         model = BulkChange
-        fields = ("id", "action", "title", "done", "total", "percent", "finished", "created_at")
+        fields = (
+            *("id", "action", "title", "done", "total", "percent", "finished", "trouble"),
+            "created_at",
+        )
+
+    def get_trouble(self, change: BulkChange) -> str:
+        return bulk_changes.trouble(change)
 
 
 class ChangeListView(OwnerView):

@@ -4,13 +4,14 @@ A project's changes are made in the order in which they began. A small one ends 
 and the job takes over a large one, or one whose process died.
 """
 
+import logging
 import time
 from collections.abc import Callable
 from typing import Any
 
 from django.utils import timezone
 
-from tasks.db import bulk, locks, setbacks
+from tasks.db import bulk, heartbeat, locks, setbacks
 from tasks.models import BulkChange, Project, Setback, User
 
 # It does one batch, and says whether that was the last. It runs in a transaction in which
@@ -18,6 +19,7 @@ from tasks.models import BulkChange, Project, Setback, User
 Step = Callable[[BulkChange], bool]
 REQUEST_SECONDS = 2.0  # then the page shows a progress bar
 
+logger = logging.getLogger(__name__)
 _steps: dict[str, Step] = {}
 
 
@@ -58,11 +60,27 @@ def begin(
 
 def _start(change: BulkChange) -> None:
     if change.project_id not in setbacks.backing_off(Setback.Job.CHANGES):
-        advance(change.project_id, REQUEST_SECONDS)
+        try:
+            advance(change.project_id, REQUEST_SECONDS)
+        except Exception:
+            # The change is stored, so an error page would have its sender make it a second time.
+            logger.exception("A change to project %s is left to the job.", change.project_id)
     try:
         change.refresh_from_db(fields=["position", "done", "options", "finished_at"])
     except BulkChange.DoesNotExist:  # it has gone with its project
         change.finished_at = timezone.now()
+
+
+def trouble(change: BulkChange) -> str:
+    """Why it is not getting on, if that is known."""
+    if change.is_finished:
+        return ""
+    if heartbeat.is_silent(change.created_at):
+        return "The background jobs are not running, so it waits. Tell the site's admin."
+    failed = Setback.objects.filter(job=Setback.Job.CHANGES, project=change.project_id).first()
+    if failed is None:
+        return ""
+    return f"It has stalled, and will be tried again. {failed.error} If this lasts, tell the admin."
 
 
 def waiting_projects() -> list[int]:

@@ -9,7 +9,8 @@ from tasks.admission import qualifications
 from tasks.classes import changing
 from tasks.db import audit_log, bulk, locks
 from tasks.db.validation import longest
-from tasks.models import BulkChange, Item, MediaFile, Member, Project, User
+from tasks.errors import Conflict
+from tasks.models import BulkChange, Item, MediaFile, Member, Project, Upload, User
 from tasks.models.items import ItemQuerySet
 from tasks.projects import bulk_changes, quota_changes
 from tasks.setup import projects
@@ -38,6 +39,8 @@ def copy(project: Project, *, actor: User, name: str = "", items: bool = False) 
     """A new draft of the same owner. Gold comes with the items; answers and workers never do."""
     project = locks.one(Project, project.pk)
     changing.refuse_before_switch(project)
+    if items:
+        _check_items_settled(project)
     total = copyable(project).count() + project.media.count() if items else 0
     columns = project.columns if total else []
     made = projects.create_project(
@@ -60,6 +63,15 @@ def copy(project: Project, *, actor: User, name: str = "", items: bool = False) 
     return made
 
 
+def _check_items_settled(project: Project) -> None:
+    """Or the copy would silently get some of them, or other columns than they have."""
+    busy = project.uploads.filter(status__in=(*Upload.UNDER_WAY, Upload.Status.TAKING_BACK))
+    if busy.exists():
+        raise Conflict("A file is being imported or taken back. Copy the items once that is done.")
+    if BulkChange.objects.filling(project.pk).exists():
+        raise Conflict("This project's own items are still arriving. Copy them once they are here.")
+
+
 def _settings(project: Project) -> dict[str, Any]:
     return {
         field.name: getattr(project, field.name)
@@ -72,7 +84,11 @@ def _settings(project: Project) -> dict[str, Any]:
 def _copy_batch(change: BulkChange) -> bool:
     """Media go first, so that no item of the copy is ever without its picture."""
     assert change.into_id is not None
-    made, last = locks.one(Project, change.into_id), change.position or {"file": 0, "item": 0}
+    try:
+        made = locks.one(Project, change.into_id)
+    except Project.DoesNotExist:  # deleting the copy is the way to stop this
+        return True
+    last = change.position or {"file": 0, "item": 0}
     if ids := _copy_files(change.project, made, last["file"]):
         change.position = last | {"file": ids[-1]}
     elif ids := _copy_items(change.project, made, last["item"]):
@@ -84,6 +100,9 @@ def _copy_batch(change: BulkChange) -> bool:
 def _copy_files(project: Project, made: Project, after: int) -> list[int]:
     ids, rows, size = [], [], 0
     for file in project.media.filter(pk__gt=after).order_by("pk")[:_FILES]:
+        ids.append(file.pk)
+        if not file.path.exists():  # the copy's Media page then lists it as missing
+            continue
         row = MediaFile(
             project=made,
             name=file.name,
@@ -93,7 +112,6 @@ def _copy_files(project: Project, made: Project, after: int) -> list[int]:
         )
         row.path.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file.path, row.path)
-        ids.append(file.pk)
         rows.append(row)
         if (size := size + file.size) > _BYTES:
             break

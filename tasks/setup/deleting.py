@@ -48,7 +48,7 @@ def check(project: Project) -> None:
     if project.uploads.filter(status__in=Upload.UNDER_WAY).exists():
         raise Conflict("A file is being imported. Delete the project once that has ended.")
     if project.bulk_changes.unfinished().exclude(into=None).exists():
-        raise Conflict("Its items are being copied. Delete the project once that has ended.")
+        raise Conflict("Its items are being copied. Wait for that to end, or delete the copy.")
     _check_pay(project)
 
 
@@ -58,7 +58,8 @@ def _check_pay(project: Project) -> None:
     if hits.filter(earning.live(), paid).exclude(started_at=None).exists():
         raise Conflict(
             "A worker can still hand in a paid HIT. Close the project, and delete it once that "
-            "HIT is in and paid, or half an hour after its time has run out."
+            "HIT is in and paid, or half an hour after its time has run out. You can end its time "
+            "now on the page “In progress”."
         )
     if owed := balances.books(project).total.unpaid:
         raise Conflict(

@@ -9,7 +9,8 @@ from annoplatform.kinds import KINDS
 from tasks.admission import eligibility, qualifications, shared_qualifications
 from tasks.classes import changing
 from tasks.db import audit_log, locks, validation
-from tasks.models import Project, ScoreState, User
+from tasks.errors import Conflict
+from tasks.models import BulkChange, Project, ScoreState, User
 from tasks.pay import budget, prolific_visits, study_terms
 from tasks.projects import changes, instructions, quota_changes
 from tasks.quality import settings
@@ -49,6 +50,8 @@ def update_project(project: Project, *, actor: User, **fields: Any) -> Project:
     if {"training_items", "test_items"} & set(changed) and project.published_at:
         settings.check_gold(project)
     if "config" in changed:
+        if BulkChange.objects.filling(project.pk).exists():  # their gold is in today's terms
+            raise Conflict("The items are still being copied. Change the task once they are here.")
         _check_units_unchanged(before, project)
         if changing.take_from_settings(before, project, actor=actor):
             changed.remove("config")

@@ -16,8 +16,9 @@ from django.shortcuts import redirect, render
 from annoplatform.errors import InputError
 from annoplatform.kinds.settings import as_number
 from tasks.db.validation import bounds
+from tasks.errors import Conflict
 from tasks.models import Project
-from tasks.setup import projects
+from tasks.setup import lifecycle, projects
 from tasks.web.access import user_of
 
 
@@ -33,6 +34,16 @@ def errors_on(form: BaseForm) -> Iterator[None]:
         yield
     except InputError as error:
         form.add_error(error.field if error.field in form.fields else None, str(error))
+
+
+@contextmanager
+def refusals_on(form: BaseForm) -> Iterator[None]:
+    """The same, and a Conflict above the form, so that what was typed can be sent again."""
+    try:
+        with errors_on(form):
+            yield
+    except Conflict as refusal:
+        form.add_error(None, str(refusal))
 
 
 @contextmanager
@@ -126,14 +137,24 @@ class SettingsForm(forms.ModelForm):
     ) -> HttpResponse:
         """Change the project and go `to` a page, or else show the form with the reason."""
         if self.is_valid():
-            with errors_on(self):
-                projects.update_project(
+            with refusals_on(self):
+                project = projects.update_project(
                     copy(self.project), actor=user_of(request), **self.settings()
                 )
-                if request.POST.get("then") == "publish":  # pressed in place of Save
-                    to = "publish", self.project.pk
-                return succeeded(request, "Saved.", *to)
+                return _after_saving(request, project, *to)
         return render(request, template, {"form": self, **context})
+
+
+def _after_saving(request: HttpRequest, project: Project, *to: Any) -> HttpResponse:
+    """Publish or Resume may have been pressed in place of Save."""
+    then = request.POST.get("then")
+    if then in ("publish", "resume") and project.status == Project.Status.DRAFT:
+        to = "publish", project.pk
+    elif then == "resume":
+        with errors_as_messages(request):
+            lifecycle.publish(project, actor=user_of(request))
+            return succeeded(request, "Saved. The project is open again.", "project", project.pk)
+    return succeeded(request, "Saved.", *to)
 
 
 class SearchForm(forms.Form):

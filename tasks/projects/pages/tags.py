@@ -1,11 +1,13 @@
 from django import template
-from django.db.models import QuerySet
 
 from tasks.models import BulkChange, Project
+from tasks.projects import bulk_changes
 
 register = template.Library()
 
 
 @register.filter
-def changes_under_way(project: Project) -> QuerySet[BulkChange]:
-    return BulkChange.objects.touching(project.pk).unfinished()
+def changes_under_way(project: Project) -> list[tuple[BulkChange, str]]:
+    """Each with its trouble."""
+    changes = BulkChange.objects.touching(project.pk).unfinished()
+    return [(change, bulk_changes.trouble(change)) for change in changes]

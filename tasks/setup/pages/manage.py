@@ -15,7 +15,7 @@ from tasks.pay.money import in_words
 from tasks.setup import copying, deleting, lifecycle
 from tasks.web.access import owner_only, requester_only, user_of
 from tasks.web.confirming import Question, confirm
-from tasks.web.forms import errors_on, posted, succeeded
+from tasks.web.forms import posted, refusals_on, succeeded
 from tasks.web.repeats import act_once
 
 
@@ -31,7 +31,7 @@ class CopyForm(forms.Form):
 def manage(request: HttpRequest, project: Project) -> HttpResponse:
     form = CopyForm(posted(request), initial={"name": copying.usual_name(project)})
     if form.is_valid():
-        with errors_on(form):
+        with refusals_on(form):
             actor = user_of(request)
             made = act_once(
                 request, lambda: copying.copy(project, actor=actor, **form.cleaned_data).pk

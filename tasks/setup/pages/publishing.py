@@ -99,6 +99,8 @@ def _risks(project: Project, facts: dict[str, Any]) -> Iterator[Caution]:
     if any(items_with_findings(project)):
         text = "Some items may show workers an email address, a phone number or a card number."
         yield Caution(text, "See them", "project-privacy")
+    if project.set_to_pay and not (project.reward or project.prolific_reward):
+        yield Caution("The reward is 0, so a HIT itself pays nothing.", "Set one", "work-settings")
     if project.budget is not None and to_micros(project.budget) < facts["cost"]:
         cap = in_words(to_micros(project.budget), project.currency)
         text = f"The budget of {cap} will run out before the items are finished."

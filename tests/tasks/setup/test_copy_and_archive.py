@@ -1,10 +1,14 @@
+import shutil
+from unittest.mock import Mock
+
 import pytest
 
 from annoplatform.kinds.samples import sample_of
+from tasks import jobs
 from tasks.admission import qualifications
 from tasks.db import bulk
 from tasks.errors import Conflict
-from tasks.models import Project
+from tasks.models import Project, Setback
 from tasks.projects import bulk_changes, media_zips
 from tasks.setup import copying, deleting, lifecycle
 from tasks.work import claiming, submitting
@@ -45,6 +49,12 @@ def test_items_gold_and_media_follow_in_batches_and_outlive_the_original(monkeyp
     assert "Copying the items" in page
     with pytest.raises(Conflict, match="being copied"):
         deleting.delete(project, actor=project.owner)
+    api = Api(project.owner, f"projects/{made.pk}/")
+    assert api.send("PATCH", "", {"choices": ["x", "y"]}).status_code == 409
+    page = signed_in(project.owner).post(
+        f"/projects/{made.pk}/setup/manage/", {"name": "Third", "items": "on"}
+    )
+    assert "still arriving" in page.context["form"].non_field_errors()[0]
 
     bulk_changes.advance(project.pk)
     [change] = Api(project.owner).rows(f"/projects/{made.pk}/changes/")
@@ -60,6 +70,25 @@ def test_items_gold_and_media_follow_in_batches_and_outlive_the_original(monkeyp
     lifecycle.publish(made, actor=made.owner)
     assert do_hit(make_worker(made)).n_answered == 6
     check_invariants(Project.objects.get(pk=made.pk))
+
+
+def test_a_copy_that_fails_says_so_and_goes_on_later_even_past_a_lost_file(monkeypatch):
+    project = make_project(items=ROWS)
+    media_zips.store_zip(project, sample_of("image-grid").media_zip())
+    project.media.earliest("pk").path.unlink()
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "copyfile", Mock(side_effect=OSError("No space left on device")))
+        patch.setattr(bulk_changes.logger, "handlers", [])
+        reply = Api(project.owner)("POST", f"/projects/{project.pk}/copy/", {"items": True})
+        jobs.JOBS["bulk-changes"].function()
+    made, api = Project.objects.get(pk=reply["id"]), Api(project.owner, f"projects/{reply['id']}/")
+    assert api.rows("changes/")[0]["trouble"].startswith("It has stalled")
+    assert "It has stalled" in signed_in(project.owner).get(f"/projects/{made.pk}/setup/").text
+
+    Setback.objects.update(retry_at=made.created_at)
+    jobs.JOBS["bulk-changes"].function()
+    assert [(row["finished"], row["trouble"]) for row in api.rows("changes/")] == [(True, "")]
+    assert (made.items.count(), made.media.count()) == (7, project.media.count() - 1)
 
 
 def test_archiving_closes_a_project_and_lets_held_hits_finish():

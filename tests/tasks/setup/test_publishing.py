@@ -4,9 +4,10 @@ import re
 from decimal import Decimal
 
 import pytest
+from django.urls import reverse
 
 from tasks.models import Project, Token
-from tasks.setup import projects
+from tasks.setup import lifecycle, projects
 from tests.support.making import make_project, make_user, signed_in
 from tests.support.racing import at_once
 
@@ -22,6 +23,7 @@ def test_publish_shows_a_summary_and_opens_only_what_was_shown():
         assert client.post(base + "status/", {"action": action}).url == base + "publish/"
     page = summary(project)
     assert all(each in page.text for each in ("20 to label", "About $0.60", "Is it?", "text 0"))
+    assert "<bdi>yes</bdi>, <bdi>no</bdi>" in page.text
     assert page.context["cautions"] == []
 
     projects.update_project(project, actor=project.owner, reward=Decimal(10))
@@ -40,11 +42,21 @@ def test_publish_shows_a_summary_and_opens_only_what_was_shown():
         ({"question": ""}, "There is no question"),
         ({"items": [{"text": "a", "gold": "yes"}]}, "There is nothing to label"),
         ({"budget": Decimal("0.20")}, "The budget of $0.20 will run out"),
+        ({"budget": Decimal(5), "reward": 0}, "The reward is 0"),
     ],
 )
 def test_the_summary_warns(settings, words):
     [caution] = summary(make_project(publish=False, **settings)).context["cautions"]
     assert caution.text.startswith(words)
+
+
+def test_resume_saves_a_typed_reward_first():
+    project = make_project(items=1)
+    lifecycle.pause(project, actor=project.owner)
+    client, url = signed_in(project.owner), reverse("work-settings", args=[project.pk])
+    shown = client.get(url).context["form"].initial
+    client.post(url, shown | {"reward": "0.5", "then": "resume"})
+    assert Project.objects.values_list("status", "reward").get() == ("open", Decimal("0.5"))
 
 
 def once_key(client, url):
