@@ -100,6 +100,8 @@ def _consequences(project: Project, change: ClassMap, found: effects.Effects) ->
         yield "A merge or a removal cannot be undone."
     if found.gold.losing or found.rulings.losing:
         yield "An item that is left without its gold or ruling is labelled like any other."
+    if found.gold.losing and (project.test_items or project.training_items):
+        yield "If too little gold is left for training and the test, new workers cannot start."
     if found.not_asked:
         yield "Items that have answers are marked as not asked, and you can offer them again."
     if found.held:

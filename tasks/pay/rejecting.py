@@ -76,8 +76,10 @@ def reject(hit: Assignment, reason: str, *, actor: User) -> None:
 def appeal(user: User, assignment_id: int, text: str) -> None:
     """A worker's one appeal. They may reword it until it is answered."""
     text = clean_text(text, "appeal")
-    _, hit = _lock(Assignment.objects.get(pk=assignment_id, worker__user=user))
+    worker, hit = _lock(Assignment.objects.get(pk=assignment_id, worker__user=user))
     rejection = _standing_rejection(hit)
+    if worker.project.deleted_at:
+        raise Conflict("The project has been deleted, so nobody would read an appeal.")
     if rejection.answered_at:
         raise Conflict("The requester has already answered your appeal.")
     rejection.appeal, rejection.appealed_at = text, rejection.appealed_at or timezone.now()

@@ -260,6 +260,15 @@ def test_the_verdict_that_verifies_a_text_keeps_its_name():
     assert api("POST", "classes/", {"rename": {"no": "bad"}})["classes"] == ["yes", "bad"]
 
 
+def test_the_page_warns_when_the_test_would_lose_its_gold():
+    rows = [{"text": "t", "gold": "yes"}]
+    project = make_project(items=rows, config={"choices": ["yes", "no", "?"]}, test_items=1)
+    form = {"version": 0, "remove-0": "on", "name-0": "yes", "name-1": "no", "name-2": "?"}
+    form |= {f"place-{at}": at + 1 for at in range(3)}
+    asked = signed_in(project.owner).post(f"/projects/{project.pk}/setup/classes/", form)
+    assert "new workers cannot start" in asked.text
+
+
 def test_the_page_says_what_it_will_touch_and_a_second_click_swaps_nothing_back():
     project = three_classes()
     client, address = signed_in(project.owner), f"/projects/{project.pk}/setup/classes/"

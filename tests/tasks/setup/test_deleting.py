@@ -108,6 +108,15 @@ def test_it_waits_for_held_hits_appeals_and_payment_and_then_keeps_the_ledger():
     personal_data.erase(ann.user, actor=None)
 
 
+def test_no_appeal_is_taken_that_nobody_could_read():
+    project = make_project(items=1)
+    hit = do_hit(ann := make_worker(project))
+    rejecting.reject(hit, "Careless.", actor=project.owner)
+    deleting.delete(project, actor=project.owner)
+    with pytest.raises(Conflict, match="has been deleted"):
+        rejecting.appeal(ann.user, hit.pk, "It was not.")
+
+
 def test_a_large_project_is_hidden_at_once_and_removed_by_the_job(monkeypatch):
     world = make_world("html")
     project, owner = world.project, world.owner
