@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from annoplatform.errors import InputError
 from annoplatform.formats import columns
 from annoplatform.formats.report import quoted
 from annoplatform.kinds.base import Kind, Row, UnitLabels
@@ -67,7 +66,7 @@ def _reason(task: Kind, column: str, examples: Sequence[Example]) -> str:
 def _as_labels(task: Kind, cell: str, row: Row) -> UnitLabels | None:
     try:
         return task.labels(task.parse_cell(cell, row), row)
-    except InputError:
+    except ValueError:  # most columns are no answer at all
         return None
 
 

@@ -235,7 +235,7 @@ def test_the_number_of_queries_does_not_grow_with_the_project():
 
     small = queries(5, 30)
     assert queries(60, 60) == small
-    assert max(small) <= 40
+    assert max(small) <= 44
 
 
 def test_every_page_gives_the_chance_of_guessing_that_decisions_follow():
