@@ -32,16 +32,31 @@ class Team:
         body = {"username": username, "role": role}
         return self.client.request("POST", f"projects/{self.id}/members/", json=body)
 
-    def remove_member(self, username: str) -> None:
+    def remove_member(
+        self, username: str, *, remove_webhooks: bool = False, revoke_links: bool = False
+    ) -> None:
+        """The webhooks and invitation links that they made go on working, unless you end them."""
         ids = {member["username"]: member["id"] for member in self.members()}
         folded = {name.lower(): number for name, number in ids.items()}
         if not (number := ids.get(username) or folded.get(username.lower())):
             raise InputError(f"Project {self.id} has no member {username!r}.", field="username")
-        self.client.request("DELETE", f"projects/{self.id}/members/{number}/")
+        ending = {"remove_webhooks": remove_webhooks, "revoke_links": revoke_links}
+        self.client.request("DELETE", f"projects/{self.id}/members/{number}/", params=ending)
 
-    def pass_on(self, username: str, *, stay: bool = True) -> None:
-        """Give the project to another requester. With `stay`, the old owner becomes a manager."""
-        body = {"username": username, "stay": stay}
+    def pass_on(
+        self,
+        username: str,
+        *,
+        stay: bool = True,
+        remove_webhooks: bool = False,
+        revoke_links: bool = False,
+    ) -> None:
+        """Give the project to another requester. With `stay`, the old owner becomes a manager.
+
+        The other options end what the old owner made, as in `remove_member`.
+        """
+        ending = {"remove_webhooks": remove_webhooks, "revoke_links": revoke_links}
+        body = {"username": username, "stay": stay, **ending}
         self.client.request("POST", f"projects/{self.id}/owner/", json=body)
 
     def log(self, search: str = "") -> Iterator[dict[str, Any]]:

@@ -17,11 +17,17 @@ def issue_token(
     *,
     name: str = "",
     project: Project | None = None,
+    made_by: User | None = None,
 ) -> str:
     """Return a new secret. It cannot be shown again."""
     secret = secrets.token_hex(24)
     Token.objects.create(
-        user=user, digest=_digest(secret), purpose=purpose, name=name, project=project
+        user=user,
+        digest=_digest(secret),
+        purpose=purpose,
+        name=name,
+        project=project,
+        made_by=made_by,
     )
     return secret
 

@@ -15,6 +15,7 @@ from tasks.admission import invitees
 from tasks.db import audit_log, locks, validation
 from tasks.errors import NotAllowed
 from tasks.models import Assignment, Project, Token, User, Verification, Worker
+from tasks.projects import events
 
 MAX_NAME_LENGTH = validation.longest(Worker, "name")
 
@@ -66,7 +67,9 @@ def invite(project: Project, name: str, *, actor: User) -> tuple[Worker, str]:
         worker.invitation_revoked = False
         places.update(invitation_revoked=False)
     audit_log.record(actor, "invited worker", f"worker {worker.pk}", project=project)
-    secret = tokens.issue_token(user, Token.Purpose.INVITATION, name=name, project=project)
+    secret = tokens.issue_token(
+        user, Token.Purpose.INVITATION, name=name, project=project, made_by=actor
+    )
     return worker, secret
 
 
@@ -186,6 +189,7 @@ def name_on_joining(project: Project, user: User) -> str:
 
 
 def _enrol(project: Project, user: User, source: str, joined_from: str = "") -> Worker:
+    events.look(project.pk, events.Occasion.JOINING)
     name = name_on_joining(project, user)
     while not name or project.workers.filter(name=name).exists():
         name = f"worker-{secrets.token_hex(3)}"

@@ -102,6 +102,8 @@ class Token(models.Model):
     purpose = models.CharField(max_length=16, choices=Purpose, default=Purpose.API)
     name = models.CharField(max_length=200, blank=True)
     project = models.ForeignKey("Project", models.CASCADE, null=True, blank=True)
+    # Of an invitation: who has seen its secret, and may have kept it.
+    made_by = models.ForeignKey("User", models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     revoked_at = models.DateTimeField(null=True, blank=True)
 

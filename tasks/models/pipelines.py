@@ -35,6 +35,8 @@ class Result(models.Model):
     outdated = models.BooleanField(default=False, db_default=False)  # its item or score is deleted
     # Webhooks are told that it is finished once `ScoreState.fitted_changes` has reached this.
     announce_at = models.BigIntegerField(null=True)
+    # Its label has yet to see its last answer, so it reads as unfinished: at most until that fit.
+    scored_at = models.BigIntegerField(null=True)
 
     class Meta:
         constraints = [
@@ -51,6 +53,11 @@ class Result(models.Model):
                 fields=["project", "announce_at", "position"],
                 condition=Q(announce_at__isnull=False),
                 name="unannounced_results",
+            ),
+            models.Index(
+                fields=["project", "scored_at"],
+                condition=Q(scored_at__isnull=False),
+                name="unscored_results",
             ),
         ]
 
@@ -85,6 +92,7 @@ class Webhook(models.Model):
         WORKER_STOPPED = "worker.stopped", "A worker is stopped"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="webhooks")
+    made_by = models.ForeignKey("User", models.SET_NULL, null=True, related_name="+")
     url = models.CharField(max_length=2_000)
     events = models.JSONField()
     secret = models.CharField(max_length=64, default=new_secret)
@@ -117,6 +125,8 @@ class Delivery(models.Model):
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     attempted_at = models.DateTimeField(null=True)
     next_attempt_at = models.DateTimeField(null=True, default=timezone.now)
+    # It gets its first `next_attempt_at` once `ScoreState.fitted_changes` has reached this.
+    after_fit = models.BigIntegerField(null=True)
 
     class Meta:
         indexes = [

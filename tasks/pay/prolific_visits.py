@@ -21,6 +21,7 @@ from tasks.errors import Conflict, NotAllowed
 from tasks.models import Project, ProlificSubmission, User, Worker
 from tasks.models.pay_fields import PROLIFIC_ID
 from tasks.pay import budget, prolific
+from tasks.projects import events
 
 _CLOCK_SKEW = 60  # seconds
 _AGAIN = "Open the study again from Prolific."
@@ -133,6 +134,7 @@ def enter(project: Project, arrival: Arrival) -> User:
     name = arrival.participant
     if project.workers.filter(name=name).exists():
         name += f"-{secrets.token_hex(3)}"
+    events.look(project.pk, events.Occasion.JOINING)
     worker = project.workers.create(user=_active(user), name=name, source=Worker.Source.PROLIFIC)
     ProlificSubmission.objects.create(worker=worker, project=project, **vars(arrival))
     return user

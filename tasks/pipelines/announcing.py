@@ -2,20 +2,25 @@
 
 None of these is one writer's doing: two submits can finish a project between them, and an item's
 label comes from the fit after its last answer. Each event is written in the transaction that
-records it as noticed, so a crash neither loses nor repeats it.
+records it as noticed, so a crash neither loses nor repeats it. The job looks every second, and
+whatever could end a finish or a block looks first, so that none falls between two looks.
 """
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from tasks.db import bulk, locks, setbacks, turns
-from tasks.models import Project, Result, ScoreState, Setback, Upload, Webhook
+from tasks.models import Delivery, Project, Result, ScoreState, Setback, Upload, Webhook
 from tasks.pipelines import publishing
+from tasks.pipelines.publishing import Fits
 from tasks.projects import events, progress
+from tasks.projects.events import Occasion
 from tasks.work.blocked import blocked
 
 Event = Webhook.Event
@@ -36,17 +41,16 @@ def announce_all() -> None:
 def announce(project_id: int) -> None:
     until, busy = time.monotonic() + _TURN, True
     with suppress(Project.DoesNotExist, ScoreState.DoesNotExist):  # it has just been deleted
+        fitted = Fits.of(project_id).fitted
         while busy and time.monotonic() < until:
-            busy = publishing.publish(project_id) | _announce_items(project_id)
+            busy = publishing.publish(project_id) | _announce_items(project_id, fitted)
         if not busy:
-            _announce_project(Project.objects.get(pk=project_id))
+            _release(project_id, fitted)
+            look(project_id, Occasion.JOB)
 
 
-def _announce_items(project_id: int) -> bool:
+def _announce_items(project_id: int, fitted: int) -> bool:
     """Those that a fit has seen whole, which may have reopened them. Returns whether more wait."""
-    scoring = ScoreState.objects.only("changes", "fitted_changes", "error").get(project=project_id)
-    # While fits fail there is no better label to wait for.
-    fitted = scoring.changes if scoring.error else scoring.fitted_changes
     due = Result.objects.filter(project=project_id, announce_at__lte=fitted)
     if not due.exists():
         return False
@@ -64,40 +68,92 @@ def _announce_items(project_id: int) -> bool:
     return len(batch) == ITEMS_A_MESSAGE
 
 
-def _announce_project(project: Project) -> None:
+def _release(project_id: int, fitted: int) -> None:
+    """Let go what was kept back for its labels, now that their items have been announced."""
+    kept = Delivery.objects.filter(
+        webhook__project=project_id, status=Delivery.Status.PENDING, next_attempt_at=None
+    )
+    if ids := list(kept.filter(after_fit__lte=fitted).values_list("pk", flat=True)):
+        kept.filter(pk__in=ids).update(next_attempt_at=timezone.now())
+
+
+def look(project_id: int, occasion: Occasion, **_: Any) -> None:
     """Tell each webhook when the project's state differs from the one that it last knew."""
+    following = Webhook.objects.filter(project=project_id, active=True, project__deleted_at=None)
+    if not (webhooks := [each for each in following if _OF_PROJECT.intersection(each.events)]):
+        return
+    project = Project.objects.get(pk=project_id)
+    if _is_changing(project):
+        return
+    if _has_room(project):
+        _look_for_block(project, webhooks, occasion)
+    elif occasion != Occasion.JOINING:
+        _look_for_finish(project, following, occasion)
+
+
+def _look_for_block(project: Project, webhooks: list[Webhook], occasion: Occasion) -> None:
+    _tell([each for each in webhooks if each.project_state == Webhook.FINISHED], "")
     due = [
         each
-        for each in project.webhooks.filter(active=True)
-        if _OF_PROJECT.intersection(each.events)
-        and turns.has_waited(each.look_after, _LONGEST_REST)
+        for each in webhooks
+        if Event.PROJECT_BLOCKED in each.events
+        and (occasion == Occasion.MANAGING or _has_rested(each))
     ]
-    known_finished = all(each.project_state == Webhook.FINISHED for each in due)
-    if not due or (known_finished and not _has_room(project)) or _is_changing(project):
+    if not due:
         return
-    started = time.monotonic()
-    state, event, data = _state(project)
-    rest = min(timedelta(seconds=_REST * (time.monotonic() - started)), _LONGEST_REST)
-    for each in due if rest > timedelta(seconds=2) else ():
-        project.webhooks.filter(pk=each.pk).update(look_after=timezone.now() + rest)
-    if event == Event.PROJECT_FINISHED and not _is_settled(project):
+    with _resting_after(due):
+        stuck = blocked(project)
+    if stuck is None:
+        _tell(due, "")
+    else:
+        data = {"code": stuck.code, "reason": stuck.reason, "items": stuck.items}
+        _tell(due, f"blocked: {stuck.code}", Event.PROJECT_BLOCKED, **data)
+
+
+def _look_for_finish(project: Project, following: QuerySet[Webhook], occasion: Occasion) -> None:
+    """The job can wait for the labels. Before a change it is noted at once, and sent later."""
+    is_job = occasion == Occasion.JOB
+    while not is_job and publishing.publish(project.pk):
+        pass  # or the last items would later pass for those of a second finish
+    untold = following.exclude(project_state=Webhook.FINISHED)
+    if not (due := [each for each in untold if not is_job or _has_rested(each)]):
         return
-    for each in due:
+    with _resting_after(due):
+        counts = progress.progress(project)
+    if not counts.complete:
+        _tell(due, "")
+    elif _is_settled(project):
+        _tell(due, Webhook.FINISHED, Event.PROJECT_FINISHED, items=counts.finished_items)
+    elif not is_job and not (project.adaptive and progress.scores_are_behind(project)):
+        stale = project.items.filter(stale=True).exists()  # read first, as it becomes a change
+        data = {
+            "items": counts.finished_items,
+            "after_fit": Fits.of(project.pk).seeing(stale=stale),
+        }
+        _tell(due, Webhook.FINISHED, Event.PROJECT_FINISHED, **data)
+
+
+def _tell(webhooks: list[Webhook], state: str, event: str = "", **data: Any) -> None:
+    for each in webhooks:
         if each.project_state != state:
             with locks.transaction():
-                as_read = project.webhooks.filter(pk=each.pk, project_state=each.project_state)
+                as_read = Webhook.objects.filter(pk=each.pk, project_state=each.project_state)
                 if as_read.update(project_state=state) and event:
                     events.record([each], event, **data)
+            each.project_state = state
 
 
-def _state(project: Project) -> tuple[str, str | None, dict[str, Any]]:
-    """Its name, the event that tells of it, and that event's data."""
-    if stuck := blocked(project):
-        data = {"code": stuck.code, "reason": stuck.reason, "items": stuck.items}
-        return f"blocked: {stuck.code}", Event.PROJECT_BLOCKED, data
-    if not _has_room(project) and (counts := progress.progress(project)).complete:
-        return Webhook.FINISHED, Event.PROJECT_FINISHED, {"items": counts.finished_items}
-    return "", None, {}
+def _has_rested(webhook: Webhook) -> bool:
+    return turns.has_waited(webhook.look_after, _LONGEST_REST)
+
+
+@contextmanager
+def _resting_after(webhooks: list[Webhook]) -> Iterator[None]:
+    started = time.monotonic()
+    yield
+    rest = min(timedelta(seconds=_REST * (time.monotonic() - started)), _LONGEST_REST)
+    for each in webhooks if rest > timedelta(seconds=2) else ():
+        Webhook.objects.filter(pk=each.pk).update(look_after=timezone.now() + rest)
 
 
 def _has_room(project: Project) -> bool:

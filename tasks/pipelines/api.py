@@ -54,10 +54,11 @@ class NewWebhookSerializer(serializers.Serializer[Any]):
 class WebhookSerializer(serializers.ModelSerializer[Webhook]):
     events = serializers.ListField(child=serializers.CharField())
     active = serializers.BooleanField(help_text="False once its receiver has answered 410.")
+    made_by = serializers.CharField(source="made_by.username", allow_null=True)
 
     class Meta:
         model = Webhook
-        fields: tuple[str, ...] = ("id", "url", "events", "active", "created_at")
+        fields: tuple[str, ...] = ("id", "url", "events", "active", "made_by", "created_at")
 
 
 class WebhookWithSecretSerializer(WebhookSerializer):
@@ -101,7 +102,7 @@ class WebhookListView(OwnerView):
     @endpoint(page=WebhookSerializer)
     def get(self) -> Any:
         """List the project's webhooks."""
-        return self.project.webhooks.order_by("pk")
+        return self.project.webhooks.select_related("made_by").order_by("pk")
 
     @endpoint(body=NewWebhookSerializer, reply=WebhookWithSecretSerializer, status=201)
     def post(self) -> Any:

@@ -40,11 +40,19 @@ _CHANGED = (
     SELECT NULL, name FROM tasks_result /*sqlite INDEXED BY outdated_results */
     WHERE project_id = %s AND outdated ORDER BY id
     """,
+    """
+    SELECT NULL, name FROM tasks_scorestate s CROSS JOIN tasks_result r
+        /*sqlite INDEXED BY unscored_results */
+    WHERE s.project_id = %s AND r.project_id = s.project_id AND scored_at IS NOT NULL
+        AND scored_at <= CASE WHEN error = '' THEN fitted_changes ELSE changes END
+    ORDER BY scored_at
+    """,
 )
 _REPLACE = """
     (project_id, name) DO UPDATE SET
         position = excluded.position, label = excluded.label, confidence = excluded.confidence,
         finished = excluded.finished, withdrawn = excluded.withdrawn, outdated = FALSE,
+        scored_at = excluded.scored_at,
         announce_at = CASE WHEN excluded.finished
             THEN COALESCE(excluded.announce_at, tasks_result.announce_at) END
 """
@@ -58,6 +66,24 @@ class _Values(NamedTuple):
     finished: bool = False
     withdrawn: bool = False
     announce_at: int | None = None
+    scored_at: int | None = None
+
+
+class Fits(NamedTuple):
+    """How many changes to the evidence have been counted, and how many need no more waiting for."""
+
+    counted: int
+    fitted: int
+
+    @classmethod
+    def of(cls, project_id: int) -> "Fits":
+        states = ScoreState.objects.values_list("changes", "fitted_changes", "error")
+        counted, fitted, error = states.get(project=project_id)
+        return cls(counted, counted if error else fitted)  # while fits fail, no better label comes
+
+    def seeing(self, *, stale: bool) -> int:
+        """The `fitted` of a fit that has seen all there is now. A stale item is yet to count."""
+        return self.counted + stale
 
 
 def publish(project_id: int, *, announce: bool = True) -> bool:
@@ -73,12 +99,13 @@ def publish(project_id: int, *, announce: bool = True) -> bool:
             {pk for pk, _ in changed if pk}.union(namesakes.values_list("pk", flat=True))
         )
         class_rewriting.catch_up(project, locks.ids(items := Item.objects.filter(pk__in=ids)))
+        fits = Fits.of(project_id)  # before the scores, which then are no older than it says
         # A score that is first written after this is left for the next batch.
         scored = locks.ids(ItemScore.objects.filter(pk__in=ids))
         scores = ItemScore.objects.filter(pk__in=bulk.among(scored))
-        due = _newly_finished(project, items) if announce else {}
+        due = _newly_finished(project, items, fits) if announce else {}
         gone = dict.fromkeys(sorted(names), _Values(withdrawn=True))
-        _store(project, gone | _read(items, scores, due))
+        _store(project, gone | _read(items, scores, due, _unscored(project, items, scores, fits)))
         _mark(items, scores)
     return len(changed) >= BATCH
 
@@ -97,18 +124,40 @@ def _changed(project_id: int) -> list[tuple[int | None, str | None]]:
 
 
 def _read(
-    items: ItemQuerySet, scores: QuerySet[ItemScore], announce_at: dict[int, int]
+    items: ItemQuerySet,
+    scores: QuerySet[ItemScore],
+    announce_at: dict[int, int],
+    scored_at: dict[int, int],
 ) -> dict[str, _Values]:
     estimates = {row[0]: row[1:] for row in scores.values_list("pk", "label", "confidence")}
     is_finished = ExpressionWrapper(Item.is_finished(), BooleanField())
     values = {}
     for pk, name, finished in items.current().order_by("pk").values_list("pk", "name", is_finished):
         label, confidence = estimates.get(pk, (None, None))
-        values[name] = _Values(label, confidence, finished, announce_at=announce_at.get(pk))
+        values[name] = _Values(
+            label, confidence, finished, False, announce_at.get(pk), scored_at.get(pk)
+        )
     return values
 
 
-def _newly_finished(project: Project, items: ItemQuerySet) -> dict[int, int]:
+def _unscored(
+    project: Project, items: ItemQuerySet, scores: QuerySet[ItemScore], fits: Fits
+) -> dict[int, int]:
+    """For those that have finished ahead of their labels, their `scored_at`."""
+    caught_up = scores.filter(revision__gte=F("item__revision")).values("pk")
+    behind = items.finished().filter(ruling=None).exclude(pk__in=caught_up)
+    if not (rows := list(behind.values_list("pk", "name", "reported", "stale"))):
+        return {}
+    told = project.results.filter(name__in=[row[1] for row in rows])
+    earlier = dict(told.values_list("name", "scored_at"))
+    waits = {
+        pk: earlier.get(name) if reported == Item.Reported.FINISHED else fits.seeing(stale=stale)
+        for pk, name, reported, stale in rows
+    }
+    return {pk: wait for pk, wait in waits.items() if wait and wait > fits.fitted}
+
+
+def _newly_finished(project: Project, items: ItemQuerySet, fits: Fits) -> dict[int, int]:
     """For those that a webhook wants to hear of, their `announce_at`."""
     if not project.webhooks.exists():
         return {}
@@ -120,8 +169,7 @@ def _newly_finished(project: Project, items: ItemQuerySet) -> dict[int, int]:
     project.webhooks.filter(project_state=Webhook.FINISHED).update(project_state="")
     if not events.listeners(project.pk, Webhook.Event.ITEMS_FINISHED):
         return {}
-    changes = ScoreState.objects.values_list("changes", flat=True).get(project=project)
-    return {pk: changes + stale for pk, stale in rows}  # a stale item is yet to be counted
+    return {pk: fits.seeing(stale=stale) for pk, stale in rows}
 
 
 def _store(project: Project, values: dict[str, _Values]) -> None:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import Q
+
 from annoplatform.errors import InputError
 from tasks.models import Project
 from tasks.pipelines import publishing
@@ -14,6 +16,13 @@ from tasks.projects import class_history
 LARGEST_PAGE = 10_000
 _CURSOR = re.compile(r"((\d{1,18})-(\d{1,18})-([0-9a-f]+))-([0-9a-f]{8})", re.ASCII)
 _START_AGAIN = "Ask without `after` to get everything, and a new cursor."
+_FIELDS: dict[str, Any] = {
+    "item": "name",
+    "label": "label",
+    "confidence": "confidence",
+    "finished": Q(finished=True, scored_at=None),
+    "withdrawn": "withdrawn",
+}
 
 
 @dataclass(frozen=True)
@@ -31,10 +40,9 @@ def read(project: Project, after: str = "", limit: int = LARGEST_PAGE) -> Page:
     behind = publishing.publish(project.pk)
     while behind and not ahead[limit - 1 :].exists():
         behind = publishing.publish(project.pk)
-    fields = "label", "confidence", "finished", "withdrawn"
-    rows = list(ahead.values_list("position", "name", *fields)[: limit + 1])
+    rows = list(ahead.values_list("position", *_FIELDS.values())[: limit + 1])
     more, rows = behind or len(rows) > limit, rows[:limit]
-    results = [dict(zip(("item", *fields), row[1:], strict=True)) for row in rows]
+    results = [dict(zip(_FIELDS, row[1:], strict=True)) for row in rows]
     if project.old_classes_up_to:
         _in_todays_classes(project, results)
     return Page(results, _cursor(project, rows[-1][0] if rows else position), more)

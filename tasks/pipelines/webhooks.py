@@ -21,7 +21,7 @@ def add(project: Project, url: str, events: Collection[str], *, actor: User) -> 
     if project.webhooks.count() >= MOST:
         raise InputError(f"A project has at most {MOST} webhooks. Remove one first.")
     chosen = [event for event in Webhook.Event.values if event in events]
-    webhook = project.webhooks.create(url=url, events=chosen)
+    webhook = project.webhooks.create(url=url, events=chosen, made_by=actor)
     audit_log.record(actor, "added webhook", _described(webhook), project=project)
     if project.webhooks.filter(active=True).count() == 1:
         locks.afterwards(lambda: _pass_over_the_past(project.pk))

@@ -12,7 +12,7 @@ from tasks.db import locks, setbacks
 from tasks.db.validation import longest
 from tasks.models import Answer, Declined, Item, Project, Setback, Verification, Worker, WrittenText
 from tasks.pay import earning
-from tasks.projects import changes
+from tasks.projects import changes, events
 from tasks.setup import lifecycle, projects
 
 TEXT_COLUMN = "written text"
@@ -45,6 +45,8 @@ def forward(project: Project) -> int:
     )
     if not waiting.exists():
         return 0
+    for pk in Verification.objects.filter(writing=project).values_list("judging", flat=True):
+        events.look(pk, events.Occasion.ROUTINE)
     with locks.transaction():
         project = locks.one(Project, project.pk)
         # Locked, so that a change of its quota comes wholly before this, or reaches these too.

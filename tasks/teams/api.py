@@ -9,6 +9,7 @@ from tasks.accounts import members
 from tasks.accounts.api.admin import SearchSerializer
 from tasks.db import audit_log
 from tasks.models import Member
+from tasks.operation import left_behind
 from tasks.operation.api import AuditEntrySerializer
 from tasks.teams import ownership
 from tasks.web.rest.access import OwnerView
@@ -32,7 +33,16 @@ class MemberSerializer(serializers.ModelSerializer[Member]):
         fields = ("id", "username", "role", "active", "added_at")
 
 
-class NewOwnerSerializer(serializers.Serializer[Any]):
+class LeftBehindSerializer(serializers.Serializer[Any]):
+    remove_webhooks = serializers.BooleanField(
+        default=False, write_only=True, help_text="Those that the one who goes has added."
+    )
+    revoke_links = serializers.BooleanField(
+        default=False, write_only=True, help_text="The invitation links that they have made."
+    )
+
+
+class NewOwnerSerializer(LeftBehindSerializer):
     username = serializers.CharField(max_length=150, help_text="Of an active requester.")
     stay = serializers.BooleanField(
         default=True, write_only=True, help_text="The old owner becomes a manager."
@@ -61,10 +71,12 @@ class MemberView(OwnerView):
         member = self.project.members.get(pk=member_id)
         return members.change_role(member, self.body.get("role", member.role), actor=self.user)
 
-    @endpoint()
+    @endpoint(query=LeftBehindSerializer)
     def delete(self, member_id: int) -> None:
         """Take a member off the team. Their rulings and answers stay."""
-        members.remove_member(self.project.members.get(pk=member_id), actor=self.user)
+        member, ending = self.project.members.get(pk=member_id), self.query
+        members.remove_member(member, actor=self.user)
+        left_behind.by(member.user, [self.project]).end(actor=self.user, **ending)
 
 
 class LeaveView(OwnerView):
@@ -83,7 +95,9 @@ class PassOnView(OwnerView):
         it uses, which those of its workers hold who held the original.
         """
         heir = members.find_account(self.body["username"])
+        left = left_behind.by(self.project.owner, ownership.outlook(self.project, heir).projects)
         ownership.pass_on(self.project, heir, actor=self.user, stay=self.body["stay"])
+        left.end(actor=self.user, **{key: self.body[key] for key in LeftBehindSerializer().fields})
         return heir
 
 

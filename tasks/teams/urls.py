@@ -1,7 +1,7 @@
 from django.urls import path
 
 from tasks.teams import api
-from tasks.teams.pages import log, members, ownership
+from tasks.teams.pages import left_behind, log, members, ownership
 from tasks.web.addresses import PROJECT
 
 page_routes = [
@@ -9,6 +9,7 @@ page_routes = [
     path(PROJECT + "team/<int:member_id>/role/", members.change_role, name="change-role"),
     path(PROJECT + "team/<int:member_id>/remove/", members.remove, name="remove-member"),
     path(PROJECT + "team/leave/", members.leave, name="leave-team"),
+    path(PROJECT + "team/left-behind/", left_behind.end, name="end-left-behind"),
     path(PROJECT + "team/annotate/", members.annotate, name="annotate"),
     path(PROJECT + "team/owner/", ownership.pass_on, name="pass-on"),
     path(PROJECT + "log/", log.log, name="project-log"),

@@ -13,7 +13,7 @@ from tasks.accounts.visibility import Rank, rank_in
 from tasks.admission import joining
 from tasks.errors import NotAllowed
 from tasks.models import Project, User
-from tasks.web import roles
+from tasks.web import looking, roles
 
 View = Callable[..., HttpResponseBase]
 
@@ -64,7 +64,10 @@ def owner_only(view: View) -> View:
             return redirect(roles.first_page(rank), project.pk)
         roles.check(request, rank)
         set_subject(request, project, rank)
-        return view(request, project, **arguments)
+        looking.before(request, project)
+        response = view(request, project, **arguments)
+        looking.after(request, project)
+        return response
 
     return _with_rule("owner", login_required(guarded))
 

@@ -17,7 +17,22 @@ from tasks.errors import Conflict
 from tasks.web.access import user_of
 
 FIELD = "confirmed"
+_TICKED = "also"
 _GOOD_FOR = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Option:
+    """A box that can be ticked with the answer. The act asks `ticked` about it."""
+
+    name: str
+    label: str
+    help: str
+    initial: bool = False
+
+
+def ticked(request: HttpRequest, name: str) -> bool:
+    return name in request.POST.getlist(_TICKED)
 
 
 @dataclass(frozen=True)
@@ -28,6 +43,7 @@ class Question:
     facts: Sequence[tuple[str, str]] = ()
     plan: Any = None  # JSON: what the act must keep to
     danger: bool = False
+    options: Sequence[Option] = ()
 
     @property
     def has_long_facts(self) -> bool:
@@ -52,7 +68,7 @@ def confirm(
         (name, value)
         for name, values in request.POST.lists()
         for value in values
-        if name not in (FIELD, "csrfmiddlewaretoken")
+        if name not in (FIELD, _TICKED, "csrfmiddlewaretoken")
     ]
     # By words, as a browser may send a text's line breaks in another form the second time.
     asked = [(name, value.split()) for name, value in fields]

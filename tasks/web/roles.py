@@ -42,14 +42,14 @@ def least_rank(route: str, method: str = "GET") -> Rank:
     return LEAST_RANK.get(f"{method} {route}") or LEAST_RANK.get(route, Rank.MANAGER)
 
 
-def _asked(request: HttpRequest) -> tuple[str, str]:
+def asked(request: HttpRequest) -> tuple[str, str]:
     assert request.resolver_match
     method = "GET" if request.method == "HEAD" else str(request.method)
     return request.resolver_match.view_name, method
 
 
 def counts_as_requester(request: HttpRequest, user: User) -> bool:
-    route, method = _asked(request)
+    route, method = asked(request)
     shared = route in _FOR_MEMBERS_TOO or f"{method} {route}" in _FOR_MEMBERS_TOO
     return user.is_requester or (shared and is_member(user))
 
@@ -65,7 +65,7 @@ def find_project(user: User, project_id: int) -> tuple[Project, Rank]:
 
 
 def check(request: HttpRequest, rank: Rank) -> None:
-    if rank < (least := least_rank(*_asked(request))):
+    if rank < (least := least_rank(*asked(request))):
         raise NotAllowed(
             f"This is for the project's {WHO[least]}. Your role is {rank.name.lower()}."
         )

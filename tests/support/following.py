@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tasks.models import Item
 from tasks.pipelines import results
+from tasks.projects import progress
 
 
 class Follower:
@@ -28,6 +29,8 @@ class Follower:
         self.poll()
         items = self.project.items.committed().current()
         finished = set(items.finished().values_list("name", flat=True))
+        if progress.scores_are_behind(self.project):  # a finish is told with its label
+            finished &= {name for name, row in self.known.items() if row["finished"]}
         stored = items.values_list("name", "score__label", "score__confidence")
         told = {
             name: (row["label"], row["confidence"], row["finished"])

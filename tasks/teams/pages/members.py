@@ -10,7 +10,9 @@ from tasks.accounts import members
 from tasks.accounts.visibility import rank_in
 from tasks.admission import joining
 from tasks.models import Member, Project
+from tasks.operation import left_behind
 from tasks.teams.forms import MemberForm, OwnerForm, RoleForm
+from tasks.teams.pages.left_behind import end_ticked, offer
 from tasks.web.access import owner_only, user_of
 from tasks.web.confirming import FIELD, Question, confirm
 from tasks.web.forms import errors_on, posted, succeeded
@@ -41,6 +43,7 @@ def team_page(request: HttpRequest, project: Project, **forms: object) -> HttpRe
             )
         ),
         "annotates": project.workers.filter(user=user_of(request)).exists(),
+        "left_behind": left_behind.by_former_managers(project),
         "form": MemberForm(),
         "owner_form": OwnerForm(),
     }
@@ -81,19 +84,18 @@ def leave(request: HttpRequest, project: Project) -> HttpResponse:
 
 def _confirm_removal(request: HttpRequest, member: Member) -> HttpResponse:
     project, actor, name = member.project, user_of(request), member.user.username
-    back = reverse("team", args=[project.pk])
+    back, left = reverse("team", args=[project.pk]), left_behind.by(member.user, [project])
 
     def ask() -> Question:
         if member.user == actor:
             text = "Its pages close to you at once. Your rulings and answers stay."
             return Question("Leave this project's team?", text, "Leave", danger=True)
-        return Question(
-            f"Remove {name} from the team?", _what_follows(member), "Remove", danger=True
-        )
+        title = f"Remove {name} from the team?"
+        return offer(Question(title, _what_follows(member), "Remove", danger=True), left)
 
     def act(_: None) -> str:
         members.remove_member(member, actor=actor)
-        return f"{name} is no longer on the team of “{project}”."
+        return f"{name} is no longer on the team of “{project}”.{end_ticked(request, left)}"
 
     def onward() -> str:
         return back if rank_in(project, actor) else reverse("home")
@@ -109,8 +111,6 @@ def _what_follows(member: Member) -> str:
             text += " They can finish the items that they hold, and get no more."
         else:
             text += " They go on as a worker, unless you stop them on the Workers page."
-    if member.role == Member.Role.MANAGER:
-        text += " Invitation links and webhooks that they made go on working until you remove them."
     return text
 
 

@@ -9,10 +9,12 @@ from tasks.accounts import members
 from tasks.accounts.visibility import rank_in
 from tasks.errors import Changed
 from tasks.models import Project, User
+from tasks.operation import left_behind
 from tasks.pay import balances
 from tasks.pay.money import in_words
 from tasks.teams import ownership
 from tasks.teams.forms import OwnerForm
+from tasks.teams.pages.left_behind import end_ticked, offer
 from tasks.teams.pages.members import team_page
 from tasks.web.access import owner_only, user_of
 from tasks.web.confirming import Question, confirm
@@ -36,19 +38,20 @@ def _confirm(
 ) -> HttpResponse:
     actor, back = user_of(request), reverse("team", args=[project.pk])
     shown = [project.owner_id, *(each.pk for each in outlook.projects)]
+    stays = stay and project.owner.may_run_projects
+    left = left_behind.by(project.owner, [] if stays else outlook.projects)
 
     def ask() -> Question:
         text = f"Only {heir} or an admin can pass it back. The other members keep their roles."
-        facts = _facts(project, heir, outlook, stay=stay)
-        return Question(
-            f"Pass this project to {heir}?", text, "Pass it on", facts, shown, danger=True
-        )
+        facts = _facts(project, heir, outlook, stays=stays)
+        title = f"Pass this project to {heir}?"
+        return offer(Question(title, text, "Pass it on", facts, shown, danger=True), left)
 
     def act(plan: list[int]) -> str:
         if plan != shown:
             raise Changed
         ownership.pass_on(project, heir, actor=actor, stay=stay)
-        return f"{heir} now owns “{project}”."
+        return f"{heir} now owns “{project}”.{end_ticked(request, left)}"
 
     def onward() -> str:
         project.refresh_from_db()
@@ -58,10 +61,9 @@ def _confirm(
 
 
 def _facts(
-    project: Project, heir: User, outlook: ownership.Outlook, *, stay: bool
+    project: Project, heir: User, outlook: ownership.Outlook, *, stays: bool
 ) -> list[tuple[str, str]]:
     former = project.owner
-    stays = stay and former.may_run_projects
     facts = [(str(former), "Becomes a manager." if stays else "Leaves the team.")]
     facts += [("Goes with it", f"“{each}”") for each in outlook.projects[1:]]
     if outlook.invited:

@@ -3,12 +3,13 @@
 from typing import Any, cast
 
 from rest_framework.request import Request
+from rest_framework.status import is_success
 
 from tasks.accounts import idempotency
 from tasks.accounts.visibility import Rank
 from tasks.errors import NotAllowed
 from tasks.models import Project, User
-from tasks.web import roles
+from tasks.web import looking, roles
 from tasks.web.rest.endpoints import EndpointView
 from tasks.web.rest.idempotency import replayable
 
@@ -71,6 +72,15 @@ class OwnerView(RequesterView):
     def check_caller(self, request: Request) -> None:
         self.project, self.rank = roles.find_project(self.user, self.kwargs["project_id"])
         roles.check(request, self.rank)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        looking.before(request, self.project)
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        if is_success(response.status_code):
+            looking.after(request, self.project)
+        return super().finalize_response(request, response, *args, **kwargs)
 
 
 class WorkerView(SignedInView):

@@ -4,12 +4,13 @@ import json
 
 import pytest
 
+from tasks.admission import joining
 from tasks.imports import uploads
 from tasks.models import Webhook
 from tasks.pipelines import announcing, webhooks
 from tasks.projects.pseudonyms import pseudonym
 from tasks.quality import decisions
-from tests.support.making import do_hit, make_project, make_worker, score
+from tests.support.making import Api, do_hit, make_project, make_user, make_worker, score, signed_in
 from tests.support.routes import undone
 
 
@@ -22,7 +23,8 @@ def listen(project, *events):
         project.webhooks.update(look_after=project.created_at)
         announcing.announce_all()
         assert not project.setbacks.exists()
-        new = list(webhook.deliveries.exclude(pk__in=seen).order_by("pk"))
+        due = webhook.deliveries.exclude(next_attempt_at=None).order_by("next_attempt_at", "pk")
+        new = list(due.exclude(pk__in=seen))
         seen.update(each.pk for each in new)
         messages = [json.loads(each.body) for each in new]
         assert all(each["data"].pop("project") == project.pk for each in messages)
@@ -56,6 +58,40 @@ def test_items_are_announced_once_with_their_fitted_labels_and_then_the_project(
     score()
     items, whole = news()
     assert (labels(items), whole) == ({"more": "yes"}, ("project.finished", {"items": 5}))
+
+
+def test_a_finish_between_two_looks_is_announced_after_its_labels():
+    project = make_project(items=2, labels_per_item=1)
+    news, api = listen(project), Api(project.owner, f"projects/{project.pk}/")
+    do_hit(make_worker(project), "no")
+    api("POST", "items/", {"items": [{"id": "more", "text": "a"}]})
+    assert news() == [], "the last answers are not scored yet"
+    score()
+    items, whole = news()
+    assert (labels(items), whole) == ({"i0": "no", "i1": "no"}, ("project.finished", {"items": 2}))
+    assert news() == []
+
+
+def test_each_finish_is_announced_once_though_no_job_ran_between():
+    project = make_project(items=2, labels_per_item=1)
+    news, api = listen(project, "project.finished"), Api(project.owner, f"projects/{project.pk}/")
+    first, second = make_worker(project), make_worker(project)
+    do_hit(first)
+    api("PATCH", "", {"labels_per_item": 2})
+    do_hit(second)
+    api("PATCH", "", {"name": "Done"})
+    score()
+    assert news() == [("project.finished", {"items": 2})] * 2
+
+
+def test_a_block_that_an_invitation_or_a_newcomer_ends_between_two_looks_is_announced():
+    project = make_project(items=1, labels_per_item=2, access="link")
+    news, page = listen(project, "project.blocked"), signed_in(project.owner)
+    do_hit(make_worker(project))
+    page.post(f"/projects/{project.pk}/invitations/", {"name": "bob"})
+    decisions.decide(project.workers.get(name="bob"), "pause", actor=project.owner)
+    joining.join_by_link(project, make_user("worker"))
+    assert [(event, data["items"]) for event, data in news()] == [("project.blocked", 1)] * 2
 
 
 def test_an_item_that_the_fit_reopens_is_not_announced():

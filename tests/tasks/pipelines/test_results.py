@@ -14,6 +14,7 @@ from tasks.pipelines import publishing, results
 from tasks.projects import deletions, withdrawing
 from tasks.quality import decisions
 from tasks.review import rulings
+from tasks.scoring import live
 from tasks.work import claiming, submitting
 from tests.support.files import exported, send
 from tests.support.following import Follower
@@ -69,6 +70,25 @@ def test_without_a_cursor_it_gives_what_items_csv_has_and_then_only_changes(foll
     assert api.rows(since) == api.rows(since) == [row("i3", "no", 1, finished=True)]
 
 
+def test_an_item_is_finished_only_with_the_label_of_its_last_answer(followed):
+    project, follower = followed
+    do_hit(make_worker(project), "no")
+    assert follower.poll() == {"i2": row("i2"), "i3": row("i3")}
+    live.update_stale_items()
+    assert [(each["label"], each["finished"]) for each in follower.poll().values()] == [
+        ("no", True)
+    ] * 2
+
+
+def test_an_item_that_gets_no_label_is_finished_by_the_fit(followed):
+    project, follower = followed
+    do_hit(worker := make_worker(project))
+    project.workers.filter(pk=worker.pk).update(excluded=True)
+    assert follower.poll()["i2"] == row("i2")
+    score()
+    assert follower.poll()["i2"] == row("i2", finished=True)
+
+
 def test_finished_comes_last_in_items_csv_and_gives_way_to_an_uploaded_column():
     plain = make_project(items=1)
     assert list(exported(plain, "items.csv")[0])[-3:] == ["run", "text", "finished"]
@@ -116,7 +136,7 @@ def test_withdrawing_restoring_and_deleting_are_reported(followed):
     change(project, withdrawing.withdraw, "i0")
     assert follower.poll() == {"i0": row("i0", withdrawn=True)}
     change(project, withdrawing.restore, "i0")
-    assert follower.poll() == {"i0": row("i0", finished=True)}
+    assert follower.poll() == {"i0": row("i0")}, "its label is yet to come back"
     for how in (withdrawing.withdraw, withdrawing.restore):  # which loses the score, for a while
         change(project, how, "i1")
     assert follower.poll() == {"i1": row("i1", finished=True)}
@@ -240,11 +260,13 @@ def test_a_submit_that_began_first_and_commits_last_is_not_missed():
             commit_late = begin(late)
             assert follower.poll() == {}
             commit_late()
-            assert follower.poll() == {"i1": row("i1", finished=True)}
+            assert list(follower.poll()) == ["i1"]
         else:
             assert follower.poll() == {}
         commit_early()
-    assert follower.poll() == {"i0": row("i0", finished=True)}
+    assert list(follower.poll()) == ["i0"]
+    score()
+    assert follower.poll()["i0"]["finished"]
 
 
 @pytest.mark.django_db(transaction=True)
