@@ -43,14 +43,19 @@ def complete_training(worker: Worker) -> None:
 
 
 def mark_test(worker: Worker, assignment: Assignment, answers: Mapping[int, UnitLabels]) -> None:
-    """Mark a locked worker's test, from their labels by item id. A skipped item earns nothing."""
+    """Mark a locked worker's test, from their labels by item id. A skipped item earns nothing.
+
+    If none of its items is gold any longer, it shows nothing and uses up no try.
+    """
     project, task = worker.project, worker.project.task
     items = Item.objects.filter(pk__in=[slot["item"] for slot in assignment.slots])
     credits = [
         credit(task, answers[item.pk], item.gold or []) if item.pk in answers else 0
         for item in items.gold()
     ]
-    score = sum(credits) / len(credits) if credits else 1.0
+    if not credits:
+        return
+    score = sum(credits) / len(credits)
     worker.passed_test = score >= project.pass_mark - 1e-9
     worker.tests_taken += 1
     worker.save(update_fields=["passed_test", "tests_taken"])

@@ -92,7 +92,7 @@ def _of_withdrawing(project: Project, items: ItemQuerySet) -> list[str]:
         said.append("Workers can finish what they hold.")
         said += [] if project.unpaid else ["Earned pay stays."]
     if answers and project.assignments.bonus_undecided().exists():
-        said.append("Bonuses not yet settled go by the answers that remain, so settle them first.")
+        said.append("Bonuses not yet settled go by the answers that remain, if there are enough.")
     if project.certificates.in_force().exists():
         said.append("The certificate goes out of date.")
     waiting = items.filter(pk__in=issuing.pending(project).values("item_id"))

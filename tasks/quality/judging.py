@@ -54,7 +54,7 @@ class Verdicts:
     changed: list[Standing]
     steps: dict[int, tuple[Decision.Outcome, dict[str, Any]]]  # by Worker id, with the evidence
     earners: list[int]  # of the project's qualification for good work
-    judged: list[int]
+    judged: list[int]  # whose standing stays
 
 
 def earlier_records(project: Project) -> dict[Any, Floats]:
@@ -79,8 +79,9 @@ def prepare(
     project: Project, result: Fit | None, bonus_shares: dict[int, float] | None = None
 ) -> Verdicts:
     """`bonus_shares`, by Worker id, take the place of those that follow from `result`."""
+    earned = _shares_before_withdrawals(project)
     if result is None:
-        return Verdicts([], {}, [], [])
+        return Verdicts([], {}, [], list(earned))
     ids = result.labels.workers.tolist()
     by_id = {worker.pk: worker for worker in project.workers.all()}
     workers = [by_id[pk] for pk in ids]
@@ -88,6 +89,9 @@ def prepare(
     if bonus_shares is not None:
         for standing in standings:
             standing.information = bonus_shares.get(standing.worker_id, 0)
+    for standing in standings:
+        if standing.verdict == Verdict.UNSURE:
+            standing.information = earned.get(standing.worker_id, standing.information)
     asked = set(project.standings.filter(stop_proposed=True).values_list("worker", flat=True))
     heard = set(warning.heard(project.workers.all()).values_list("pk", flat=True))
     rejected = _doubted_and_rejected(project)
@@ -100,7 +104,23 @@ def prepare(
     }
     # A bonus is paid by the thousandth of `information`.
     changed = differences.changed(standings, project.standings.all(), _STORED, ["information"])
-    return Verdicts(changed, _with_speeds(project, steps), _earners(project, standings, by_id), ids)
+    earners = _earners(project, standings, by_id)
+    return Verdicts(changed, _with_speeds(project, steps), earners, [*ids, *earned])
+
+
+def _shares_before_withdrawals(project: Project) -> dict[int, float]:
+    """By Worker id, the share of the bonus that stands if too few answers remain to judge by.
+
+    The requester has withdrawn some of their work, which is no evidence against them.
+    """
+    if not project.items.withdrawn().exists():
+        return {}
+    waiting = project.assignments.bonus_undecided().values("worker")
+    lost = Answer.objects.filter(~Item.is_current("item__"), worker=OuterRef("worker"))
+    standings = project.standings.filter(
+        Exists(lost), worker__in=waiting, worker__excluded=False, information__gt=0
+    )
+    return dict(standings.values_list("worker", "information"))
 
 
 def bonus_shares(project: Project, result: Fit | None) -> dict[int, float]:

@@ -1,9 +1,12 @@
 """A withdrawn item leaves every result, costs no worker anything, and can come back."""
 
+from decimal import Decimal
+
 import pytest
 
 from tasks.editing import many_items, one_item
 from tasks.errors import Conflict
+from tasks.pay import bonuses
 from tasks.projects import bulk_changes
 from tasks.projects.progress import current_run, progress
 from tasks.review import gold_sample, rulings
@@ -16,6 +19,7 @@ from tests.support.item_changes import api_of, item_named, restore, withdraw
 from tests.support.labelled import crowd_project, truth_of
 from tests.support.making import do_hit, entries, make_project, make_worker, score, signed_in
 from tests.support.paying import confirmation, confirmed
+from tests.support.quality import known_project, scored_crowd, truth, wrong
 
 
 def labels_of(project):
@@ -184,3 +188,28 @@ def test_a_withdrawn_item_does_not_hold_up_new_settings_and_stays_out_if_they_do
     withdraw(project, "b")
     projects.update_project(project, actor=project.owner, config={"text_column": "other"})
     assert restore(project, "b") == 0
+
+
+def test_a_test_whose_items_are_all_withdrawn_is_paid_and_neither_passed_nor_failed():
+    project = known_project(items=1, gold=4, test_items=2, test_reward=Decimal("0.05"))
+    worker = make_worker(project)
+    claim = claiming.claim(worker)
+    withdraw(project, *(item.name for item in claim.items))
+    submitting.submit(worker.user, claim.assignment.pk, entries(claim, wrong), want_next=False)
+    worker.refresh_from_db()
+    assert (worker.passed_test, worker.tests_taken) == (False, 0)
+    assert worker.assignments.get().earned == 50_000
+    assert do_hit(worker, truth).purpose == "test"
+    worker.refresh_from_db()
+    assert worker.passed_test
+    check_invariants(project)
+
+
+@pytest.mark.parametrize("left", [0, 2])
+def test_a_bonus_stands_if_too_few_answers_remain_to_judge_by(left):
+    project, _ = scored_crowd(truth, truth, truth, bonus=Decimal("0.10"))
+    before = bonuses.quote(project)
+    assert min(micros for *_, micros in before) > 50_000
+    withdraw(project, *(f"i{n}" for n in range(left, 40)))
+    score()
+    assert bonuses.quote(project) == before
