@@ -15,6 +15,7 @@ from django.db.models import OuterRef, QuerySet
 
 from annoplatform.errors import InputError
 from annoplatform.formats.report import counted
+from annoplatform.kinds.privacy import mask_personal_data
 from tasks.classes import changing
 from tasks.db import audit_log, bulk, locks
 from tasks.editing import item_gold
@@ -82,7 +83,7 @@ def begin(
     if listed.size:
         only = project.items.filter(pk__in=listed.part(0, 1)).first() if listed.size == 1 else None
         detail = only.name if only else what
-        detail += f", to {options['gold']}" if action == SET_GOLD else ""
+        detail += mask_personal_data(f", to {options['gold']}") if action == SET_GOLD else ""
         audit_log.record(actor, deed, detail, project=project)
     return bulk_changes.begin(
         project,

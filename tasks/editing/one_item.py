@@ -7,7 +7,7 @@ from typing import Any
 from annoplatform.errors import InputError
 from annoplatform.formats.report import listed, quoted
 from tasks.db import audit_log, locks
-from tasks.editing import item_gold
+from tasks.editing import item_gold, item_log
 from tasks.errors import Changed, Conflict
 from tasks.models import Item, Project, Upload, User
 from tasks.projects import changes, class_history, class_rewriting, deletions, revising, withdrawing
@@ -98,14 +98,9 @@ def edit(
     task, (data, labels) = project.task, planned.edit
     before = revising.gold_in_words(task, item.data, item.gold) or None
     after = revising.gold_in_words(task, data, labels) or None
-    action = "changed gold" if data == item.data else "edited item"
-    audit_log.record(
-        actor,
-        "replaced item" if planned.replaces else action,
-        item.name,
-        project=project,
-        changes={"data": (item.data, data), "gold": (before, after)},
-    )
+    action = item_log.CHANGED_GOLD if data == item.data else item_log.EDITED
+    action = item_log.REPLACED if planned.replaces else action
+    item_log.record(actor, action, item, data=(item.data, data), gold=(before, after))
     return Item.objects.get(pk=result.pk)
 
 
@@ -122,6 +117,7 @@ def delete(item: Item, *, actor: User) -> None:
         return
     deletions.before_deleting_items([item.pk])
     item.delete()
+    item_log.forget(project, [item.name])
     changes.request_refit(project.pk)
     audit_log.record(actor, "deleted item", item.name, project=project)
 
@@ -129,6 +125,10 @@ def delete(item: Item, *, actor: User) -> None:
 def successor_of(item: Item) -> Item | None:
     """The item that has a withdrawn one's name today."""
     return Item.objects.current().filter(project=item.project_id, name=item.name).first()
+
+
+def went_with_its_file(item: Item) -> bool:
+    return Upload.objects.taken_back().filter(pk=item.upload_id).exists()
 
 
 @locks.transaction()
@@ -140,6 +140,8 @@ def bring_back(item: Item, *, actor: User, in_place_of: int | None) -> None:
         return
     if (successor and successor.pk) != in_place_of:
         raise Changed
+    if went_with_its_file(item):
+        raise Conflict("This item's file has been taken back, so it cannot be restored.")
     locks.items(filter(None, [item.pk, in_place_of]))
     if successor:
         _refuse_outdated(project, successor)
@@ -147,7 +149,7 @@ def bring_back(item: Item, *, actor: User, in_place_of: int | None) -> None:
     if not withdrawing.restore(project, [item.pk]):
         raise Conflict("This item no longer fits the task's settings, so it cannot come back.")
     was = {"data": (successor.data, item.data)} if successor else {}
-    audit_log.record(actor, "restored items", item.name, project=project, changes=was)
+    item_log.record(actor, item_log.RESTORED, item, **was)
 
 
 def _lock(item: Item) -> tuple[Project, Item]:

@@ -88,8 +88,7 @@ class Corrections:
         in_place = self.items - self.seen
         said = [
             in_place and f"The change is made in place on {counted(in_place, 'unseen item')}.",
-            self.seen
-            and f"It withdraws {counted(self.seen, 'seen item')}, each for a successor with its id.",
+            self.seen and f"It withdraws {counted(self.seen, 'seen item')}, each for a successor.",
             self.answers
             and f"The scores lose {counted(self.answers, 'answer')}, which labels.csv keeps.",
             self.changed_gold and f"Gold is changed on {counted(self.changed_gold, 'item')}.",
@@ -115,7 +114,10 @@ def write(upload: Upload, rows: Sequence[Corrected]) -> None:
     before = {item.pk: revising.Edit(item.data, item.gold) for item in items}
     edits = {item.pk: edited(project, before[item.pk], *by_name[item.name]) for item in items}
     edits = {pk: edit for pk, edit in edits.items() if edit != before[pk]}
-    in_place = edits.keys() - revising.revise(project, edits, upload=upload).keys()
+    successors = revising.revise(project, edits, upload=upload)
     for at, name in enumerate(revising.Edit._fields):
-        values = [(pk, before[pk][at], edits[pk][at]) for pk in in_place]
+        values = [
+            (successors[pk].pk if pk in successors else pk, before[pk][at], edits[pk][at])
+            for pk in edits
+        ]
         item_values.remember(upload, name, [each for each in values if each[1] != each[2]])

@@ -32,6 +32,7 @@ class FindingSerializer(serializers.Serializer[Any]):
 
 class FindingsSerializer(serializers.Serializer[Any]):
     items = serializers.IntegerField(help_text="How many items have a finding.")
+    earlier = serializers.IntegerField(help_text="How many withdrawn or replaced texts have one.")
     counts = serializers.DictField(child=serializers.IntegerField())
     examples = FindingSerializer(many=True)
 

@@ -18,7 +18,8 @@ def of_item(project: Project, item: Item) -> dict[str, Any]:
     others = project.items.withdrawn().filter(name=item.name).exclude(pk=item.pk)
     context: dict[str, Any] = {"versions": others.order_by("-withdrawn_at")[:_MOST_VERSIONS]}
     if item.is_withdrawn:
-        return context | {"successor": one_item.successor_of(item)}
+        gone = one_item.went_with_its_file(item)
+        return context | {"successor": one_item.successor_of(item), "went_with_file": gone}
     task = project.task
     return context | {
         "takes_gold": bool(task.model or task.verified),

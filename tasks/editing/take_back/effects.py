@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 
+from django.db.models import Q
+
+from annoplatform._batches import batched
 from annoplatform.formats.report import counted
-from tasks.editing.take_back import items, values
+from tasks.db import bulk
+from tasks.editing.take_back import batches, items, values
 from tasks.errors import Conflict
 from tasks.models import Project, ReplacedValue, Upload
 from tasks.projects.seen_items import met_by_people
@@ -27,11 +31,17 @@ class Effects:
 def of(project: Project, upload: Upload) -> Effects:
     own = project.items.filter(upload=upload)
     going = set(own.values_list("pk", flat=True))
+    withdrawn = batched(own.withdrawn().values_list("pk", flat=True), batches.BATCH)
+    later = {pk for batch in withdrawn for pk in items.corrections_of(project, upload, batch)}
     kept = items.heirs(upload, own.current()).keys() if going else set()
+    if later:
+        going |= later
+        own = project.items.filter(Q(upload=upload) | Q(pk__in=bulk.among(later)))
     seen = met_by_people(project, own) - kept if going else set()
     labelled = items.labelled_by_others(upload, own).keys() - kept - seen if going else set()
     emptied = labelled if items.labels_stand_alone(project) else set()
     gold = upload.replaced_values.filter(field=ReplacedValue.Field.GOLD)
+    columns = upload.replaced_values.filter(field=ReplacedValue.Field.DATA)
     unrecorded = upload.added["gold"] if is_only_source_of_gold(project, upload) else 0
     return Effects(
         deleted=len(going - kept - seen - labelled),
@@ -39,7 +49,7 @@ def of(project: Project, upload: Upload) -> Effects:
         emptied=len(emptied),
         kept=len(kept),
         restored=project.items.filter(items.replaced_by(upload)).count() if upload.replaces else 0,
-        reverted=upload.replaced_values.filter(field=ReplacedValue.Field.DATA).count(),
+        reverted=columns.exclude(item__upload=upload).count(),
         labels=project.answers.filter(upload=upload).count() if upload.added["labels"] else 0,
         labels_restored=upload.replaced_answers.count(),
         gold_cleared=gold.filter(before__isnull=True).count() + unrecorded,

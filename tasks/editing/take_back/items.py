@@ -6,6 +6,8 @@ from django.db.models import F, Max, Q
 
 from annoplatform.kinds.base import CONTENT_KEY
 from tasks.db import locks
+from tasks.editing import item_log
+from tasks.editing.take_back import versions
 from tasks.editing.take_back.batches import Turn
 from tasks.imports import item_values
 from tasks.models import Answer, Item, Project, ReplacedValue, Upload, Worker
@@ -17,7 +19,7 @@ from tasks.projects.seen_items import met_by_people
 def heirs(upload: Upload, items: ItemQuerySet) -> dict[int, int]:
     """Those of the upload's items that a later file needs as they are, each with that upload."""
     if upload.content != Upload.Content.LABELS:
-        return {}
+        return _corrected_again(upload, items) if upload.replaces else {}
     found = labelled_by_others(upload, items)
     filled = ReplacedValue.objects.filter(item__in=items, field=ReplacedValue.Field.DATA)
     rows = filled.exclude(replaced_by=upload).values_list(
@@ -27,6 +29,25 @@ def heirs(upload: Upload, items: ItemQuerySet) -> dict[int, int]:
     if later_items := _unrecorded_filler(upload):
         found |= dict.fromkeys(items.active().values_list("pk", flat=True), later_items.pk)
     return found
+
+
+def _corrected_again(upload: Upload, items: ItemQuerySet) -> dict[int, int]:
+    """Its successors that a later file has corrected in place, and so would have made itself."""
+    records = ReplacedValue.objects.filter(item__in=items, field=ReplacedValue.Field.DATA)
+    later = records.filter(item__in=records.filter(replaced_by=upload).values("item"))
+    rows = later.exclude(replaced_by=upload).order_by("-pk")
+    return {pk: by for pk, by, after in rows.values_list("item", "replaced_by", "after") if after}
+
+
+def corrections_of(project: Project, upload: Upload, item_ids: Collection[int]) -> set[int]:
+    """The successors that other files gave to items which it added. They hold its other columns."""
+    if upload.content != Upload.Content.ITEMS:
+        return set()
+    added = set(item_ids)
+    if upload.replaces:
+        added -= versions.with_predecessors(project, added)
+    later = Item.objects.filter(pk__in=versions.successors(project, added))
+    return set(later.exclude(upload=upload).values_list("pk", flat=True))
 
 
 def _unrecorded_filler(upload: Upload) -> Upload | None:
@@ -49,9 +70,12 @@ def labelled_by_others(upload: Upload, items: ItemQuerySet) -> dict[int, int]:
 def withdraw(turn: Turn) -> None:
     """At first all are withdrawn, so that no more are handed out while the rest is sorted out."""
     ids = turn.next_ids(turn.project.items.all(), Q(upload=turn.upload))
-    passed = heirs(turn.upload, locks.items(ids).current())
-    _pass_on(passed)
-    withdrawing.withdraw(turn.project, [pk for pk in ids if pk not in passed], at=turn.moment)
+    later = corrections_of(turn.project, turn.upload, ids)
+    items = locks.items([*ids, *later])
+    passed = heirs(turn.upload, items.exclude(pk__in=later).current())
+    _pass_on(passed | dict.fromkeys(later, turn.upload.pk))
+    going = [pk for pk in (*ids, *later) if pk not in passed]
+    withdrawing.withdraw(turn.project, going, at=turn.moment)
     turn.done += len(ids) + len(passed)
 
 
@@ -94,6 +118,7 @@ def delete_unseen(turn: Turn) -> None:
     unseen = set(items.values_list("pk", flat=True)) - seen
     emptied = (own & unseen & labelled.keys()) if labels_stand_alone(project) else set()
     deleted = unseen - labelled.keys()
+    item_log.forget(project, items.filter(pk__in=own).values_list("name", flat=True))
     deletions.before_deleting_items(deleted)
     Item.objects.filter(pk__in=deleted).only("pk").delete()
     _keep_what_was_shown(project, own - deleted - emptied)

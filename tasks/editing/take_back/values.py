@@ -1,5 +1,6 @@
 """The stages that give items back the gold and the columns that they had before an upload."""
 
+import copy
 from collections import defaultdict
 from typing import Any
 
@@ -8,11 +9,14 @@ from django.db.models import Exists, OuterRef, Q
 from annoplatform.errors import InputError
 from annoplatform.kinds.base import Kind, Row, UnitLabels
 from tasks.db import locks
+from tasks.editing import item_log
+from tasks.editing.take_back import versions
 from tasks.editing.take_back.batches import Turn
 from tasks.imports import item_values
 from tasks.models import Item, Project, ReplacedValue, Ruling, Upload
-from tasks.projects import revising
+from tasks.projects import media, revising
 from tasks.projects.revising import Edit
+from tasks.projects.seen_items import seen
 
 GOLD, DATA = ReplacedValue.Field.GOLD, ReplacedValue.Field.DATA
 Records = dict[str, ReplacedValue]  # of one item, by field
@@ -26,33 +30,46 @@ def restore(turn: Turn) -> None:
     for record in batch:
         by_item[record.item_id][record.field] = record
     turn.done += sum(map(len, by_item.values()))
+    successors = versions.successors(project, by_item)
+    by_item |= {pk: copy.deepcopy(by_item[first]) for pk, first in successors.items()}
     _hand_to_later_uploads(turn.upload, by_item)
-    by_item |= _of_successors(project, by_item)
-    task, edits, emptied, of_withdrawn = project.task, {}, [], {}
-    for item in locks.items(by_item).select_related("ruling", "sampled"):
-        data = item.data if item.is_withdrawn else _earlier_data(task, item, by_item[item.pk])
-        gold = _earlier_gold(task, item, data or item.data, by_item[item.pk])
-        if item.is_withdrawn or data is None:
-            of_withdrawn[item.pk] = gold
-            emptied += [item.pk] * (not item.is_withdrawn)
-        elif (data, gold) != (item.data, item.gold):
-            edits[item.pk] = Edit(data, gold)
+    items = list(locks.items(by_item).select_related("ruling", "sampled"))
+    item_log.forget(project, {item.name for item in items if DATA in by_item[item.pk]})
     batch.delete()
-    item_values.store(GOLD, of_withdrawn)
+    _restore_items(turn, items, by_item)
+
+
+def _restore_items(turn: Turn, items: list[Item], by_item: dict[int, Records]) -> None:
+    project, task = turn.project, turn.project.task
+    earlier = {item.pk: _earlier_data(task, item, by_item[item.pk]) for item in items}
+    edits = {}
+    for item in items:
+        if not item.is_withdrawn and (data := earlier[item.pk]) is not None:
+            edit = Edit(data, _earlier_gold(task, item, data, by_item[item.pk]))
+            if edit != (item.data, item.gold):
+                edits[item.pk] = edit
+    replaced = revising.revise(project, edits) if edits else {}
+    # A withdrawn version can be restored, and must not bring the file's values back with it.
+    old = [i for i in items if i.is_withdrawn or i.pk in replaced or earlier[i.pk] is None]
+    changing = [item.pk for item in old if earlier[item.pk] not in (None, item.data)]
+    shown = seen(project, changing) if changing else set()
+    rows, gold_of = {}, {}
+    for item in old:
+        row = earlier[item.pk] or item.data
+        rows[item.pk] = _as_shown(project, item, row) if item.pk in shown else row
+        gold_of[item.pk] = _earlier_gold(task, item, rows[item.pk], by_item[item.pk])
+    item_values.store(DATA, {pk: rows[pk] for pk in changing})
+    item_values.store(GOLD, gold_of)
     # All their content came from this file, so they go the way of the items that it added.
+    emptied = [pk for pk, row in earlier.items() if row is None]
     Item.objects.filter(pk__in=emptied).update(upload=turn.upload)
-    if edits:
-        revising.revise(project, edits)
 
 
-def _of_successors(project: Project, by_item: dict[int, Records]) -> dict[int, Records]:
-    """An edit by hand passes an item's gold and other columns on to its successor."""
-    withdrawn = Item.objects.filter(pk__in=by_item).withdrawn().order_by("pk")
-    records = {name: by_item[pk] for pk, name in withdrawn.values_list("pk", "name")}
-    uploads = dict(withdrawn.values_list("name", "upload"))
-    found = project.items.current().filter(name__in=records).exclude(pk__in=by_item)
-    rows = found.values_list("pk", "name", "upload")
-    return {pk: records[name] for pk, name, upload in rows if upload == uploads[name]}
+def _as_shown(project: Project, item: Item, earlier: dict[str, str]) -> dict[str, str]:
+    """Answers stay with the text that they were given for."""
+    read = project.task.columns_read(item.data)
+    shown = [name for name in media.columns_seen(project, item) if name in earlier or name in read]
+    return earlier | {name: item.data[name] for name in shown}
 
 
 def _hand_to_later_uploads(upload: Upload, by_item: dict[int, Records]) -> None:
@@ -99,6 +116,11 @@ def _earlier_gold(task: Kind, item: Item, data: Row, records: Records) -> UnitLa
     sampled = getattr(item, "sampled", None)
     before = sampled.labels if sampled and sampled.labelled_at else record.before
     before = before if _fits(task, data, before) else None
+    if before == record.before and (
+        text := records.get(DATA)
+    ):  # it labelled the tokens of the earlier text
+        was = {name: cell for name, cell in (text.before or {}).items() if cell is not None}
+        before = revising.gold_kept(task, {**data, **was}, data, before)
     if ruling := getattr(item, "ruling", None):
         _restore_under(ruling, record.after, before)
         return None

@@ -3,7 +3,7 @@ import pytest
 from tasks import runs
 from tasks.classes import asking_again
 from tasks.editing import one_item
-from tasks.editing.take_back import batches
+from tasks.editing.take_back import batches, effects
 from tasks.models import Item, ReplacedAnswer, ReplacedValue, ScoreState, Upload
 from tasks.projects import bulk_changes
 from tasks.projects.progress import stored_labels, uploaded_answers
@@ -13,6 +13,7 @@ from tasks.work import claiming
 from tasks.work.assignments import shown_assignment
 from tests.support.files import exported, send
 from tests.support.invariants import check_invariants
+from tests.support.item_changes import restore, withdraw
 from tests.support.making import (
     Api,
     api_client,
@@ -20,6 +21,7 @@ from tests.support.making import (
     make_project,
     make_worker,
     score,
+    signed_in,
 )
 
 HEAD = "item,worker,label\n"
@@ -264,3 +266,86 @@ def test_the_page_says_what_will_go_before_it_goes(client):
         assert client.post(address, dict(asked["fields"])).status_code == 302
     assert (project.items.count(), project.bulk_changes.count()) == (1, 1)
     assert "has been taken back" in client.get(f"/uploads/{wrong}/").text
+
+
+def stored(project):
+    """All the places that can hold an item's text."""
+    records = project.replaced_values.values_list("before", "after")
+    log = project.audit_entries.values_list("detail", "changes")
+    return repr([*project.items.values_list("data", "gold"), *records, *log, project.columns])
+
+
+def current(project):
+    return list(project.items.current().order_by("name").values_list("data", "gold"))
+
+
+def test_its_text_leaves_the_log_and_the_successors_that_a_corrected_file_made():
+    project = make_project(items=0, publish=False, display=["text"])
+    wrong = upload(project, "items", "id,text,pay\na,one,SECRET\nb,SECRET,\n")
+    one_item.edit(project.items.get(name="b"), {"text": "two"}, actor=project.owner)
+    lifecycle.publish(project, actor=project.owner)
+    do_hit(make_worker(project))
+    upload(project, "items", "id,text\na,uno\n", replace=True)
+    counts = effects.of(project, Upload.objects.get(pk=wrong))
+    assert (counts.deleted, counts.withdrawn) == (1, 2)
+    take_back(project, wrong)
+    assert "SECRET" not in stored(project)
+    assert (project.items.count(), current(project), project.columns) == (2, [], [])
+    page = signed_in(project.owner).get(f"/projects/{project.pk}/items/{project.items.last().pk}/")
+    assert "Its file was taken back" in page.text
+    assert ">Restore<" not in page.text
+
+
+def test_its_column_and_gold_leave_every_version_of_an_item():
+    project = make_project(items=2, display=["text"])
+    do_hit(make_worker(project))
+    wrong = upload(project, "items", "id,pay,gold\ni0,SECRET,no\ni1,SECRET,no\n")
+    upload(project, "items", "id,text\ni0,mended\n", replace=True)
+    withdraw(project, "i1")
+    take_back(project, wrong)
+    restore(project, "i1")
+    assert current(project) == [({"text": "mended"}, None), ({"text": "text 1"}, None)]
+    assert "SECRET" not in stored(project)
+
+
+@pytest.mark.parametrize("seen_between", [False, True])
+def test_a_later_correction_outlasts_the_one_that_it_corrected(seen_between):
+    project = make_project(items=1)
+    original, worker = project.items.get(), make_worker(project)
+    do_hit(worker)
+    middle = upload(project, "items", "id,text,pay\ni0,second,SECRET\n", replace=True)
+    if seen_between:
+        do_hit(worker)
+    last = upload(project, "items", "id,text\ni0,third\n", replace=True)
+    take_back(project, middle)
+    assert current(project) == [({"text": "third"}, None)]
+    take_back(project, last)
+    assert project.items.current().get() == original
+
+
+@pytest.mark.parametrize("edited_since", [False, True])
+def test_gold_comes_back_only_on_the_tokens_that_it_labelled(edited_since):
+    project = make_project(items=0, publish=False, kind="tokens", config={"types": ["name"]})
+    upload(project, "items", "id,text\na,Ada sings\n")
+    known = one_item.edit(project.items.get(), {}, {"name": [0]}, actor=project.owner).gold
+    corrected = upload(project, "items", "id,text\na,Now Ada sings\n", replace=True)
+    if edited_since:
+        one_item.edit(project.items.get(), {"text": "Sing Ada"}, actor=project.owner)
+    take_back(project, corrected)
+    text, labels = ("Sing Ada", None) if edited_since else ("Ada sings", known)
+    assert current(project) == [({"text": text}, labels)]
+
+
+def test_masking_reaches_earlier_versions_so_no_take_back_undoes_it():
+    texts = {name: f"Ask {name}nn@example.org" for name in "abc"}
+    project = make_project(items=[{"id": k, "text": v} for k, v in texts.items()], publish=False)
+    corrected = upload(project, "items", "id,text\na,Ask her\n", replace=True)
+    one_item.edit(project.items.get(name="b"), {"text": "Ask him"}, actor=project.owner)
+    withdraw(project, "c")
+    browser, address = signed_in(project.owner), f"/projects/{project.pk}/privacy/"
+    assert "in 2 withdrawn or replaced texts" in browser.get(address).text
+    browser.post(address, {"categories": ["email"]})
+    assert "example.org" not in stored(project)
+    assert "was found" in browser.get(address).text
+    take_back(project, corrected)
+    assert project.items.get(name="a").data == {"text": "Ask xxx@xxxxxxx.xxx"}
