@@ -15,6 +15,7 @@ Record = dict[str, Any]
 class Records:
     def __init__(self, text: Text) -> None:
         self._text = text
+        self.absent = ""  # the cell of a key that a record leaves out
         first = next(self.objects(), (0, {}))[1]
         self.is_label_studio = isinstance(first.get("data"), dict) and (
             set(first) <= {"data", "id", "meta"}
@@ -45,7 +46,7 @@ class Records:
 
     def rows(self, names: list[str]) -> Iterator[NumberedCells]:
         for number, record in self._flat():
-            yield number, [as_cell(record.get(name)) for name in names]
+            yield number, [as_cell(record[n]) if n in record else self.absent for n in names]
 
     def _flat(self) -> Iterator[tuple[int, Record]]:
         for number, record in self.objects():

@@ -10,19 +10,24 @@ from annoplatform._batches import batched
 from annoplatform.errors import InputError
 from annoplatform.formats import Table, columns
 from annoplatform.formats.columns import NumberedCells
-from annoplatform.formats.report import counted, listed, quoted
+from annoplatform.formats.report import listed, quoted
 from annoplatform.kinds import Kind
 from annoplatform.kinds.base import Row, UnitLabels
 from tasks.db import bulk, validation
 from tasks.imports import corrected_items
 from tasks.imports.plan import Plan
+from tasks.imports.withdrawn_ids import WithdrawnIds
 from tasks.models import Item, Project
-from tasks.projects import revising, withdrawing
+from tasks.projects import revising
 from tasks.setup import projects
 
 LONGEST_ID = validation.longest(Item, "name")
 _WORKER_ID = (frozenset({"worker", "workerid", "assignmentworkerid"}),)
 to_json: Callable[[Any], str] = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class _Absent(str):
+    """The cell of a key that a JSON item leaves out. Unlike an empty one, it changes nothing."""
 
 
 class Stored(NamedTuple):
@@ -85,14 +90,15 @@ class ItemChecker:
     def __init__(self, plan: Plan, table: Table, roles: ItemColumns) -> None:
         self.plan, self.table, self.task = plan, table, plan.project.task
         self.roles = roles
+        if table.format == "JSON":
+            table.records.absent = _Absent()
         plan.columns = list(roles.data.values())
         self._data_at = {new: table.columns.index(old) for old, new in roles.data.items()}
         self._id_at = table.columns.index(roles.id) if roles.id else None
         self._gold_at = table.columns.index(roles.gold) if roles.gold else None
         self._first_row: dict[str, int] = {}
         self._columns_checked = False
-        self._withdrawn = 0
-        self._has_withdrawn = plan.project.items.withdrawn().exists()
+        self._withdrawn = WithdrawnIds(plan.project)
         ids = f"The ids come from {quoted(roles.id)}" if roles.id else "With no column 'id', "
         ids += "." if roles.id else "the items are numbered."
         gold = f" Known answers come from {quoted(roles.gold)}." if roles.gold else ""
@@ -114,20 +120,10 @@ class ItemChecker:
                 except InputError as error:
                     self.table.report.refuse(number, str(error))
             self.plan.corrections.count_seen(self.plan.project)
-            self._note_withdrawn([name[:LONGEST_ID] for _, name, _ in batch if name not in stored])
-        if self._withdrawn:
-            self.plan.warnings.append(
-                f"The file has the id of {counted(self._withdrawn, 'withdrawn item')}. Such a row "
-                "becomes a new item. To have the old one back with its answers, restore it."
-            )
+            self._withdrawn.note(name for _, name, _ in batch if name not in stored)
+        self._withdrawn.warn(self.plan)
         if not self._first_row and not self.table.report.bad_rows:
             raise InputError("The file has a header but no items.", field="file")
-
-    def _note_withdrawn(self, new: list[str]) -> None:
-        if self._has_withdrawn:
-            project = self.plan.project
-            again = withdrawing.restorable(project, project.items.filter(name__in=new))
-            self._withdrawn += again.values("name").distinct().count()
 
     def _check_columns(self) -> None:
         """New items must bring what workers are shown. Known ones may come with gold alone."""
@@ -172,6 +168,8 @@ class ItemChecker:
         if (first := self._first_row.setdefault(name, number)) != number:
             raise InputError(f"the id {quoted(name)} is also that of row {first}")
         given = {column: cells[index] for column, index in self._data_at.items()}
+        for column in [column for column, cell in given.items() if isinstance(cell, _Absent)]:
+            given[column] = stored.data.get(column, "") if stored else ""
         data = _merged(name, given, stored)
         if differing := stored and revising.differing(stored.data, given):
             self._check_correction(name, differing[0], data)

@@ -23,6 +23,7 @@ from tasks.imports.items import (
     to_json,
 )
 from tasks.imports.plan import SAMPLE_ROWS, Plan
+from tasks.imports.withdrawn_ids import WithdrawnIds
 from tasks.models import Answer, Item, Worker
 from tasks.projects.pseudonyms import pseudonym
 from tasks.setup import projects
@@ -45,6 +46,7 @@ class LabelChecker:
             Item.objects.current().filter(project_id=plan.project.pk).exists()
         )
         self._absurd_times = 0
+        self._withdrawn = WithdrawnIds(plan.project)
         self._new: set[str] = set()
         self._gold: dict[str, tuple[int, int]] = {}  # item: its gold's hash, and the row
         self._votes: Counter[int] = Counter()
@@ -57,6 +59,8 @@ class LabelChecker:
     def check(self, records: Iterable[LabelRecord]) -> None:
         for batch in batched(records, bulk.BATCH):
             self._add_facts(self._check_batch(batch))
+        self._withdrawn.names &= self._new  # the others' rows were refused
+        self._withdrawn.warn(self.plan)
         if self._absurd_times:
             times = counted(self._absurd_times, "time")
             self.plan.notes.append(f"Disregarded {times} below 0 seconds or over a year.")
@@ -93,7 +97,9 @@ class LabelChecker:
             for record in batch
             if record.gold or not self._ignores_data or record.item not in known
         }
-        return stored_items(self.plan.project, needed - self._new)
+        stored = stored_items(self.plan.project, needed := needed - self._new)
+        self._withdrawn.note(needed - stored.keys())
+        return stored
 
     def _check(
         self, record: LabelRecord, item: int | None, stored: Stored | None
@@ -136,6 +142,8 @@ class LabelChecker:
         project = self.plan.project
         complete = bool(data) and set(project.shown_columns) <= set(data)
         if not self._makes_items or (self._has_own_items and not complete):
+            if record.item in self._withdrawn.names:
+                raise InputError(f"the item {quoted(record.item)} is withdrawn; restore it first")
             raise InputError(f"the project has no item {quoted(record.item)}; upload it first")
         if data and not set(data) <= set(self.plan.columns):
             projects.check_columns(project, list(data))

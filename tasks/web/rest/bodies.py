@@ -22,7 +22,11 @@ _TYPES: tuple[tuple[Any, tuple[type, ...], str], ...] = (
 )
 
 
-class JSONParser(parsers.JSONParser):
+class JSONParser(parsers.BaseParser):
+    """DRF's own reads the body under Django's limit for forms, which is half of ours."""
+
+    media_type = "application/json"
+
     def parse(self, stream: IO[Any], media_type: Any = None, parser_context: Any = None) -> Any:
         content = stream.read(LARGEST_BODY + 1)
         if len(content) > LARGEST_BODY:

@@ -62,3 +62,31 @@ def test_items_sent_as_json_correct_too_and_a_withdrawn_id_is_announced():
     assert (texts(project)["i0"], texts(project)["i3"]) == ("mended", "again")
     assert item_named(project, "i0").gold == ["yes"]
     assert project.answers.get().item.gold is None
+
+
+def test_a_json_item_keeps_the_columns_that_it_leaves_out():
+    project = make_project(items=[{"id": name, "text": "old", "note": "old"} for name in "abc"])
+    items = [{"id": "a", "text": "new"}, {"id": "b", "note": ""}, {"id": "c", "gold": "no"}]
+    api_of(project)("POST", "items/", {"items": items, "replace": True})
+    rows = [item_named(project, name).data for name in "abc"]
+    assert [(row["text"], row["note"]) for row in rows] == [
+        ("new", "old"),
+        ("old", ""),
+        ("old", "old"),
+    ]
+
+
+def test_json_items_may_fill_the_largest_body():
+    project = make_project(items=0)
+    body = '{"items": [{"id": "a", "text": "x"}]}'.ljust(4 * 2**20)
+    assert api_of(project)("POST", "items/", body)["added"]["items"] == 1
+
+
+def test_a_file_of_labels_is_told_of_a_withdrawn_id():
+    project, labels = make_project(items=0), "item,worker,label\na,ann,yes\nb,ann,no\n"
+    send(project, "labels", labels)
+    withdraw(project, "a")
+    assert (
+        "'a' is withdrawn" in send(project, "gold", "item,label\na,no\n").json()["error"]["message"]
+    )
+    assert "1 withdrawn item" in send(project, "labels", labels).json()["warnings"][0]
