@@ -7,6 +7,7 @@ import numpy as np
 
 from annoplatform.engine import em
 from annoplatform.engine.arrays import Floats
+from annoplatform.engine.knowing import MANY_CLASSES
 
 # Another project asks another question, so even a long record is soon outweighed by new work.
 _MOST_LABELS = 40.0
@@ -17,6 +18,8 @@ class WorkerRecord(NamedTuple):
 
     confusion: Floats  # (true class, given label), in that fit's classes
     n_labels: int
+    accuracy: float | None = None  # as that fit rated them
+    p_spammer: float = 0.0
 
 
 def worker_priors(
@@ -33,7 +36,7 @@ def worker_priors(
         if not usable:
             continue
         sizes = np.array([one.n_labels for one in usable], float)
-        skill = np.average([_skill(one.confusion) for one in usable], weights=sizes)
+        skill = np.average([_skill(one) for one in usable], weights=sizes)
         accuracy = skill + (1 - skill) / n_classes
         counts = em.one_coin(accuracy, n_classes) * sizes.sum() / n_classes
         priors[worker] = discount(counts, _MOST_LABELS / n_classes)
@@ -45,6 +48,12 @@ def discount(counts: Floats, most: float) -> Floats:
     return counts * (most / (most + counts.sum(axis=-1, keepdims=True)))
 
 
-def _skill(confusion: Floats) -> float:
+def _skill(record: WorkerRecord) -> float:
     """0 at chance and 1 when perfect. Having misread one task does not turn the next around."""
-    return float(np.clip((np.trace(confusion) - 1) / (len(confusion) - 1), 0, 1))
+    n_classes = len(record.confusion)
+    if record.accuracy is None or n_classes <= MANY_CLASSES:
+        return float(np.clip((np.trace(record.confusion) - 1) / (n_classes - 1), 0, 1))
+    # So many rows lean to the prior, and would pass a guesser off as two thirds right. Accuracy
+    # alone would flatter one who always gives a dominant class.
+    skill = (record.accuracy * n_classes - 1) / (n_classes - 1)
+    return max(skill, 0) * (1 - record.p_spammer)

@@ -7,6 +7,7 @@ as a guesser.
 import math
 from collections.abc import Sequence
 
+from annoplatform.engine.knowing import MANY_CLASSES
 from annoplatform.plots.panels import (
     ACCENT,
     ACCENT_WASH,
@@ -24,6 +25,8 @@ from annoplatform.plots.panels import (
     named_axis,
     percent_axis,
 )
+
+_THIN_ROWS = "A row with few labels leans to a typical worker's, even for someone who guesses."
 from annoplatform.plots.statements import percent
 from annoplatform.plots.worker_statements import commonest_answer, rate_count
 
@@ -106,6 +109,8 @@ def confusion_matrix(
     title: str, caption: str, classes: Sequence[str], matrix: Sequence[Sequence[float]]
 ) -> Panel:
     """matrix: (true, given), each row summing to 1."""
+    if len(classes) > MANY_CLASSES:
+        caption = f"{caption.removesuffix('.')}. {_THIN_ROWS}"
     names = [escaped(name) for name in classes]
     trace = {
         "type": "heatmap",

@@ -106,6 +106,7 @@ def compare(first: WorkerScore, second: WorkerScore, run: Run) -> Pair:
             np.array([first.confusion, second.confusion]),
             np.array([first.n_labels, second.n_labels]),
             np.array([prevalence[name]["mean"] for name in run.classes]),
+            accuracy=np.array([first.accuracy, second.accuracy]),
         )
     labels = np.array(list(_shared_labels(first.worker, second.worker)), object).reshape(-1, 2).T
     return Pair(

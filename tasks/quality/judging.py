@@ -67,9 +67,9 @@ def earlier_records(project: Project) -> dict[Any, Floats]:
         confusion__isnull=False,
     )
     records = defaultdict(list)
-    columns = "worker__user__workers", "confusion", "n_labels"
-    for worker, confusion, n_labels in scores.values_list(*columns) if classes else ():
-        records[worker].append(WorkerRecord(np.array(confusion), n_labels))
+    columns = "worker__user__workers", "confusion", "n_labels", "accuracy", "p_spammer"
+    for worker, confusion, *figures in scores.values_list(*columns) if classes else ():
+        records[worker].append(WorkerRecord(np.array(confusion), *figures))
     n_classes = len(classes or ())
     affordable = len(records) * n_classes**2 <= _MOST_PRIOR_CELLS
     return worker_priors(records, n_classes) if affordable else {}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from annoplatform.engine import Parameters, fit, rescore, sampling
+from annoplatform.engine import Labels, Parameters, fit, rescore, sampling
 from annoplatform.engine.policies import judge_workers
 from benchmarks.bad_crowd_data import crowd, mixed_crowd, sorted_crowd
 
@@ -70,6 +70,14 @@ def test_guessers_are_shown_as_they_are_judged(model, classes, options, skew):
     assert workers.p_spammer[:3].min() > 0.5 > 0.01 > workers.p_spammer[3:].max()
     assert workers.accuracy.mean[:3].mean() == pytest.approx(1 / classes, abs=0.05)
     assert workers.accuracy.mean[3:].mean() == pytest.approx(0.8, abs=0.06)
+
+
+def test_of_guessers_who_met_only_each_other_none_is_vouched_for():
+    rng, (item, seat) = np.random.default_rng(2), np.divmod(np.arange(240), 3)
+    worker = item // 20 * 3 + seat
+    given = np.where(worker < 3, rng.integers(60, size=240), rng.integers(60, size=80)[item])
+    result = fit(Labels.from_arrays(item, worker, given, classes=range(60)), "vote")
+    assert (judge_workers(result).verdict == "good").tolist() == [False] * 3 + [True] * 9
 
 
 def test_honest_workers_on_one_dominant_class_among_many_are_good():

@@ -17,6 +17,7 @@ from annoplatform.engine.derived.confusions import (
     row_weights,
 )
 from annoplatform.engine.derived.workers import beta_shapes
+from annoplatform.engine.knowing import MANY_CLASSES
 from annoplatform.engine.rating import rows_are_thin
 from annoplatform.engine.results import Fit, Interval
 from annoplatform.engine.summaries import summarise
@@ -109,15 +110,23 @@ def expected_kappa(first: Floats, second: Floats, prevalence: Floats) -> Floats:
 
 
 def pair_kappa(
-    confusions: Floats, n_labels: Ints, prevalence: Floats, *, seed: int = 0
+    confusions: Floats,
+    n_labels: Ints,
+    prevalence: Floats,
+    *,
+    accuracy: Floats | None = None,
+    seed: int = 0,
 ) -> Interval:
     """The κ expected of two workers, who need share no item.
 
     confusions: (2, true, given); n_labels: (2,); prevalence: (true,).
+    accuracy: (2,), as the fit rated them. Among many classes it is used in place of the matrices',
+    which lean to the prior.
     """
     rng = np.random.default_rng(seed)
-    if len(prevalence) > FEW_CLASSES:
-        accuracy, weight = accuracy_of(confusions, prevalence).clip(1e-4, 1 - 1e-4), n_labels + 2
+    if len(prevalence) > (FEW_CLASSES if accuracy is None else MANY_CLASSES):
+        accuracy = accuracy_of(confusions, prevalence) if accuracy is None else accuracy
+        accuracy, weight = accuracy.clip(1e-4, 1 - 1e-4), n_labels + 2
         draws = rng.beta(accuracy * weight, (1 - accuracy) * weight, (_DRAWS, 2))
         return summarise(_Coincidence.in_matrices(confusions, prevalence).kappa(*draws.T))
     concentration = confusions * row_weights(n_labels, prevalence)

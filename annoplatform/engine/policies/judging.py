@@ -121,6 +121,10 @@ def judge_workers(
     hard *= varied & ~_far_behind(count(agrees), checked)
     excused = hard * (if_hard @ at_chance) + (1 - hard) * (belief @ at_chance)
     p_chance = np.minimum(belief @ at_chance, np.maximum(excused, _NOT_VOUCHED_FOR))
+    if checks.as_guess is not None:
+        # Of workers who never agree, a thin fit takes one to know it all, and that may be anyone.
+        unmatched = count(_borne_out(checks) & _matched(fit, checks)) < _CONTRAST_TO_JUDGE
+        p_chance = np.maximum(p_chance, _NOT_VOUCHED_FOR * unmatched)
     return Judgement(
         verdict=_held(
             fit, _verdicts(p_chance, checked, _contrast(fit, checks, wholes), thresholds)
@@ -168,6 +172,21 @@ def _far_behind(agreed: Ints, checked: Ints) -> Bools:
     return usual - agreed / own > _FAR_BEHIND * error
 
 
+def _borne_out(checks: Checks) -> Bools:
+    """The labels that gold or other workers make far likelier than a guess, in a thin fit."""
+    if checks.as_guess is None:
+        return np.zeros(len(checks.worker), bool)
+    return checks.support > _BORNE_OUT * checks.as_guess
+
+
+def _matched(fit: Fit, checks: Checks) -> Bools:
+    """The labels that are their item's gold, or that another worker gave to it too."""
+    item = fit.labels.item_index[checks.source].astype(np.int64)
+    cells = item * len(fit.labels.classes) + checks.given
+    _, cell, counts = np.unique(cells, return_inverse=True, return_counts=True)
+    return np.where(checks.on_gold, checks.given == checks.likeliest, counts[cell] > 1)
+
+
 def _contrast(fit: Fit, checks: Checks, wholes: Ints | None) -> Ints:
     """How many items each worker has met outside their usual class.
 
@@ -179,10 +198,8 @@ def _contrast(fit: Fit, checks: Checks, wholes: Ints | None) -> Ints:
         np.bincount(cells, minlength=n_workers * n_classes).reshape(-1, n_classes).argmax(axis=1)
     )
     unusual = checks.likeliest != usual[checks.worker]
-    if checks.as_guess is not None:
-        # One witness cannot outweigh a dominant class, but two seldom meet on a rare one by luck.
-        borne_out = checks.support > _BORNE_OUT * checks.as_guess
-        unusual |= borne_out & (checks.given != usual[checks.worker])
+    # One witness cannot outweigh a dominant class, but two seldom meet on a rare one by luck.
+    unusual |= _borne_out(checks) & (checks.given != usual[checks.worker])
     worker = checks.worker[unusual]
     if wholes is not None:
         whole = wholes[fit.labels.item_index[checks.source[unusual]]]
