@@ -25,12 +25,11 @@ from annoplatform.plots.panels import (
     named_axis,
     percent_axis,
 )
-
-_THIN_ROWS = "A row with few labels leans to a typical worker's, even for someone who guesses."
 from annoplatform.plots.statements import percent
 from annoplatform.plots.worker_statements import commonest_answer, rate_count
 
 MAX_POINTS = 1500
+_THIN_ROWS = "A row with few labels leans to a typical worker's, even for someone who guesses."
 MAX_INTERVALS = 40
 _MAX_GOLD_LINES = 40
 
