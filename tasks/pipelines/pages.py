@@ -49,7 +49,7 @@ def webhook_list(request: HttpRequest, project: Project) -> HttpResponse:
         status: Count("deliveries", filter=Q(deliveries__status=status))
         for status in Delivery.Status.values
     }
-    listed = project.webhooks.annotate(**counts).order_by("pk")
+    listed = project.webhooks.select_related("made_by").annotate(**counts).order_by("pk")
     context = {"form": form, "added": added, "webhooks": listed}
     return render(request, "pipelines/webhooks.html", context)
 

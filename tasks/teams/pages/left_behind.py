@@ -22,12 +22,12 @@ def offer(question: Question, left: LeftBehind) -> Question:
     facts, options = list(question.facts), []
     if addresses := list(left.webhooks.values_list("url", flat=True)):
         facts += [("Their webhook", each) for each in addresses]
-        label = f"Remove their {counted(len(addresses), 'webhook')}"
+        label = f"Remove {counted(len(addresses), 'webhook')} that they added"
         options.append(Option(_WEBHOOKS, label, "Otherwise results go on being sent there.", True))
     if names := list(left.links.values_list("name", flat=True)):
         more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
         facts.append(("Links that they made", f"For {', '.join(names[:_NAMED])}{more}"))
-        label = f"Revoke the {counted(len(names), 'invitation link')} that they made"
+        label = f"Revoke {counted(len(names), 'invitation link')} that they made"
         why = (
             "With a copy of a link they can still sign in as its worker. If you revoke it, that "
             "worker keeps their answers, and needs a new invitation to go on."
