@@ -97,7 +97,8 @@ class PassOnView(OwnerView):
         heir = members.find_account(self.body["username"])
         left = left_behind.by(self.project.owner, ownership.outlook(self.project, heir).projects)
         ownership.pass_on(self.project, heir, actor=self.user, stay=self.body["stay"])
-        left.end(actor=self.user, **{key: self.body[key] for key in LeftBehindSerializer().fields})
+        ending = {key: self.body[key] for key in ("remove_webhooks", "revoke_links")}
+        left.end(actor=self.user, **ending)
         return heir
 
 
