@@ -52,7 +52,7 @@ def test_items_go_as_json_and_too_many_as_a_file():
     project = Project(client, 1)
     project.add(pd.DataFrame({"id": [1], "text": ["a"], "gold": [float("nan")]}).to_dict("records"))
     project.add({"id": n} for n in range(5_001))
-    assert requests[0].content == b'{"items":[{"id":1,"text":"a","gold":null}]}'
+    assert requests[0].content == b'{"items":[{"id":1,"text":"a","gold":null}],"replace":false}'
     assert requests[1].headers["Content-Type"].startswith("multipart/form-data")
 
 

@@ -70,7 +70,7 @@ def edit(page, kind, which):
     else:
         target.fill(CASES[kind].edits[which])
     if kind == "html":
-        target.press("Enter")
+        page.keyboard.press("Enter")  # the field's own `press` may wait on a frame that has gone
 
 
 def expect_shown(page, kind, which):

@@ -14,6 +14,7 @@ from tasks.models import Item, Token, Upload
 from tasks.pay import periodic
 from tasks.pipelines import announcing
 from tasks.projects import bulk_changes
+from tasks.projects.progress import scores_are_behind
 from tasks.quality import appeals
 from tasks.review import collusion
 from tasks.scoring.evidence import unit_id
@@ -22,6 +23,7 @@ from tests.support.invariants import check_invariants
 from tests.support.making import Api, api_client, make_project, make_user, make_worker, score
 from tests.support.racing import at_once, claim, submit
 from tests.support.routes import all_routes
+from tests.support.servers import eventually
 
 pytestmark = pytest.mark.django_db(transaction=True)
 _numbers = count()
@@ -210,6 +212,7 @@ class Requester:
         self.upload("evaluate/", "item,label\ni0,yes\ni1,no", field="predictions")
 
 
+@pytest.mark.once_on_postgres
 def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submit():
     rows = [{"id": f"i{n}", "text": f"text {n}, from n{n}@example.org"} for n in range(400)]
     rows += [{"id": f"g{n}", "text": f"known {n}", "gold": "yes"} for n in range(4)]
@@ -292,7 +295,8 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
     assert project.revisions.exists()
     assert set(project.items.to_label().values_list("wanted", flat=True)) == {6}
 
-    score()  # settling bonuses waits for scores that are up to date
+    # Settling bonuses waits for scores that are up to date, and one fit may call for another.
+    eventually(lambda: score() or not scores_are_behind(project), 30, "the scores to catch up")
     first.send("POST", "bonuses/settle/")
     first.evaluate()  # which is refused while its items wait to be scored again
     writes = {

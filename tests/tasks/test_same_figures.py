@@ -32,6 +32,7 @@ def with_range(mean, low, high):
     return f"{percent(float(mean))} {percent(float(low))} to {percent(float(high))}"
 
 
+@pytest.mark.once_on_sqlite
 @pytest.mark.parametrize(
     ("kind", "settings"),
     [

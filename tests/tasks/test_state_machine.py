@@ -245,5 +245,6 @@ def test_a_stop_a_refill_and_a_reinstatement_overfill_an_item_and_the_records_ag
     assert (first.taken, first.wanted) == (3, 2)
 
 
+@pytest.mark.once_on_postgres
 def test_quotas_answers_and_the_ledger_agree_after_every_step():
     run_state_machine_as_test(Platform, settings=settings(max_examples=10, stateful_step_count=40))

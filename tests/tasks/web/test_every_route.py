@@ -99,6 +99,7 @@ def test_every_route_states_a_rule_that_fits_its_address():
             assert route.name in NARROWER
 
 
+@pytest.mark.once_on_postgres
 def test_each_role_gets_in_just_where_the_rule_admits_it():
     other, admin, faults = make_world(), make_user(User.Role.ADMIN), []
     for kind in ("html", "writing"):
@@ -162,6 +163,7 @@ def shown_amiss(role, route, reply, project):
             yield f"{method} {path}"
 
 
+@pytest.mark.once_on_sqlite
 def test_members_get_in_just_where_their_role_admits_them_and_are_shown_no_more():
     faults = []
     for kind in ("html", "writing"):

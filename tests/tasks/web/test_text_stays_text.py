@@ -48,7 +48,12 @@ def test_the_check_sees_markup_that_has_come_alive():
         assert Page(html.format(MARK)).live
 
 
-@pytest.mark.parametrize("kind", ["choice", "correction", "html", "tokens", "writing"])
+_OTHER_KINDS = ("correction", "html", "tokens", "writing")  # their walks search for nothing
+
+
+@pytest.mark.parametrize(
+    "kind", ["choice", *(pytest.param(k, marks=pytest.mark.once_on_sqlite) for k in _OTHER_KINDS)]
+)
 def test_no_page_lets_a_users_markup_run(kind):
     world = make_world(kind, MARK)
     known, faults, showing = path_arguments(world), [], set()

@@ -23,6 +23,7 @@ ABOUT_MONEY = {"pay-settings", "prolific-settings", "earnings"}
 NO_PAGES = {"export", "batch-file", "kept-ledger", "api-reference", "my-data", "metrics"}
 
 
+@pytest.mark.once_on_sqlite
 def test_no_page_of_an_unpaid_project_speaks_of_money():
     world, faults, seen = make_world(paid=False), [], set()
     corrections.correct(world.worker, world.item.handle, "no")
