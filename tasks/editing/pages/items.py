@@ -93,5 +93,9 @@ def undo(request: HttpRequest, project: Project) -> HttpResponse:
     withdrawal = found.filter(pk=asked).first() if _is_id(asked) else None
     if withdrawal is None:
         raise InputError("The project has no such withdrawal.")
-    messages.success(request, _outcome(many_items.undo(withdrawal, actor=user_of(request))))
+    left = project.items.withdrawn().filter(withdrawn_at=withdrawal.created_at)
+    if withdrawal.is_finished and not left.exists():  # as after a double click
+        messages.success(request, "The items are restored.")
+    else:
+        messages.success(request, _outcome(many_items.undo(withdrawal, actor=user_of(request))))
     return redirect("items", project.pk)

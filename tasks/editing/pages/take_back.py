@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from tasks.editing import item_log
 from tasks.editing.take_back import effects, running
 from tasks.models import Project, Upload
 from tasks.web.access import owner_only, user_of
@@ -52,6 +53,10 @@ def _question(project: Project, upload: Upload) -> Question:
     remarks = []
     if facts and project.uploads.standing().filter(pk__gt=upload.pk).exists():
         remarks.append("What it added goes even if a later file repeated it, or added to it.")
+    edits = project.audit_entries.filter(action__in=(item_log.EDITED, item_log.REPLACED))
+    edited = project.items.filter(upload=upload, name__in=edits.values("detail"))
+    if edited.current().exists():
+        remarks.append("Its items go even if they have been edited since.")
     if project.assignments.exists():
         remarks.append(
             "Work in hand can still be finished. Test results and decisions about workers stand"

@@ -253,6 +253,7 @@ def test_the_page_says_what_will_go_before_it_goes(client):
     wrong = upload(project, "items", "id,text\na,1\nb,2\nc,3\n")
     lifecycle.publish(project, actor=project.owner)
     do_hit(make_worker(project), "yes")
+    one_item.edit(project.items.get(name="c"), {"text": "4"}, actor=project.owner)
     client.force_login(project.owner)
     address = f"/projects/{project.pk}/uploads/{wrong}/take-back/"
     assert address in client.get(f"/projects/{project.pk}/upload/").text
@@ -261,6 +262,7 @@ def test_the_page_says_what_will_go_before_it_goes(client):
         ("Items deleted", "2"),
         ("Items withdrawn", "1"),
     ]
+    assert "even if they have been edited" in asked["question"].text
     assert project.items.current().count() == 3
     for _ in range(2):
         assert client.post(address, dict(asked["fields"])).status_code == 302

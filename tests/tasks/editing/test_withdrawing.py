@@ -173,6 +173,8 @@ def test_the_page_withdraws_just_what_it_asked_about_once_and_offers_an_undo():
     undone = client.post(f"{page}undo/", {"change": change.pk}, follow=True)
     assert "Restored 3 items." in undone.text
     assert undone.context["withdrawals"] == []
+    again = client.post(f"{page}undo/", {"change": change.pk}, follow=True)
+    assert "The items are restored." in again.text
 
     refused = client.post(f"{page}change/?label=yse", form, follow=True)
     assert "Mend the filter first." in refused.text
