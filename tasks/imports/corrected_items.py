@@ -88,7 +88,7 @@ class Corrections:
         in_place = self.items - self.seen
         said = [
             in_place and f"The change is made in place on {counted(in_place, 'unseen item')}.",
-            self.seen and f"It withdraws {counted(self.seen, 'seen item')}, each for a successor.",
+            self.seen and f"It withdraws and replaces {counted(self.seen, 'seen item')}.",
             self.answers
             and f"The scores lose {counted(self.answers, 'answer')}, which labels.csv keeps.",
             self.changed_gold and f"Gold is changed on {counted(self.changed_gold, 'item')}.",

@@ -52,7 +52,7 @@ def _question(project: Project, upload: Upload) -> Question:
     ]
     remarks = []
     if facts and project.uploads.standing().filter(pk__gt=upload.pk).exists():
-        remarks.append("What it added goes even if a later file repeated it, or added to it.")
+        remarks.append("What it added goes even if a later file repeated or changed it.")
     edits = project.audit_entries.filter(action__in=(item_log.EDITED, item_log.REPLACED))
     edited = project.items.filter(upload=upload, name__in=edits.values("detail"))
     if edited.current().exists():
