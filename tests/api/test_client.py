@@ -105,7 +105,7 @@ def test_waiting_names_the_reason_at_its_timeout_or_raises_at_once():
 
 
 def test_changing_classes_sends_only_what_is_given_and_waits():
-    replies = {}, {"results": [{"finished": True}]}, {"classes": ["yes", "no"]}
+    replies = {}, {"results": [{"finished": True, "trouble": ""}]}, {"classes": ["yes", "no"]}
     client, requests = client_of(*(httpx.Response(200, json=each) for each in replies))
     assert Project(client, 1).change_classes({"noo": "no"}) == ["yes", "no"]
     assert requests[0].content == b'{"rename":{"noo":"no"}}'

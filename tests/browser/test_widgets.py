@@ -53,7 +53,7 @@ def test_arabic_runs_right_to_left_and_is_tapped_on_a_phone(open_page):
     rows = [{"text": "زارت ليلى المدينة"}]
     project = make_project(kind="tokens", question="اختر أسماء الأشخاص", items=rows)
     page, worker = start_work(open_page, project, 390, has_touch=True, is_mobile=True)
-    lefts = [token(page, word).first.bounding_box()["x"] for word in rows[0]["text"].split()]
+    lefts = [token(page, word).bounding_box()["x"] for word in rows[0]["text"].split()]
     assert lefts == sorted(lefts, reverse=True)
     assert page.locator("#next").bounding_box()["x"] < page.locator("#back").bounding_box()["x"]
     assert not page.evaluate(OVERFLOWS)
@@ -75,7 +75,7 @@ def test_a_name_that_runs_against_its_text_keeps_its_order(open_page, text, from
     working, _ = start_work(open_page, project)
     item = open_page(project.owner, f"/projects/{project.pk}/items/{project.items.get().pk}/")
     for page in (working, item):
-        lefts = [token(page, word).bounding_box()["x"] for word in from_the_left.split()]
+        lefts = [token(page, word).first.bounding_box()["x"] for word in from_the_left.split()]
         assert lefts == sorted(lefts)
 
 
