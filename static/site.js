@@ -22,19 +22,24 @@ document.addEventListener("submit", (event) => {
 
 // Publish and Resume must not drop what has been typed in a settings form, so they save it first.
 const settings = document.querySelector("[data-settings]");
-let unsaved = Boolean(settings?.querySelector("[aria-invalid], .error"));
-settings?.addEventListener("input", () => {
-  unsaved = true;
-});
 document.addEventListener("submit", (event) => {
   const value = event.submitter?.value;
-  if (event.target === settings || !["publish", "resume"].includes(value) || !unsaved) return;
+  if (!settings || event.target === settings || !["publish", "resume"].includes(value)) return;
+  if (!isUnsaved(settings)) return;
   event.preventDefault();
   const button = Object.assign(document.createElement("button"), { name: "then", value });
   settings.append(button);
   settings.requestSubmit(button);
   button.remove();
 });
+
+// By its values, since no event tells of those that the browser puts back after Back.
+function isUnsaved(form) {
+  const saved = form.cloneNode(true);
+  saved.reset();
+  const [now, before] = [form, saved].map((each) => `${new URLSearchParams(new FormData(each))}`);
+  return now !== before || Boolean(form.querySelector("[aria-invalid], .error"));
+}
 
 // The page is not reloaded when a change ends, since someone may be typing in it.
 let changes = [...document.querySelectorAll("[data-change]")];
