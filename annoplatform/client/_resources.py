@@ -133,7 +133,7 @@ class Project(ItemChanges, ClassChanges, Following, Team, Uploading):
             nonlocal warned
             newest = self.client.request("GET", self._path("changes/"), params={"limit": 1})
             for change in newest["results"]:
-                if change["trouble"] and not warned:
+                if change.get("trouble") and not warned:
                     warned = True
                     warnings.warn(f"{change['title']}. {change['trouble']}", stacklevel=4)
             return all(change["finished"] for change in newest["results"])
