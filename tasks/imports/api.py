@@ -12,6 +12,7 @@ from tasks.accounts.visibility import managed_uploads
 from tasks.editing.take_back.running import take_back
 from tasks.imports import json_items, running, uploads
 from tasks.models import Project, Upload
+from tasks.web import looking
 from tasks.web.rest.access import OwnerView, RequesterView
 from tasks.web.rest.bodies import JSONParser
 from tasks.web.rest.endpoints import endpoint
@@ -165,6 +166,8 @@ class UploadView(RequesterView):
         if not upload.was_imported and not upload.is_under_way:
             uploads.cancel(upload)
             return None
+        if upload.project:
+            looking.before(self.request, upload.project)
         take_back(upload, actor=self.user)
         is_over = upload.status == Upload.Status.TAKEN_BACK
         return self.reply(upload, UploadSerializer, 200 if is_over else 202)

@@ -12,6 +12,7 @@ from tasks.imports import running, uploads
 from tasks.imports.forms import ContentForm, FileForm, ReadingForm, chosen_options, in_page_words
 from tasks.imports.plan import Plan
 from tasks.models import Project, Upload
+from tasks.web import looking
 from tasks.web.access import owner_only, requester_only, user_of
 from tasks.web.forms import errors_as_messages, errors_on, posted
 from tasks.web.paging import page_of
@@ -73,6 +74,8 @@ def follow(request: HttpRequest, upload_id: int) -> HttpResponse:
     """One address for an upload's whole life, so that a reload always shows where it stands."""
     upload = get_object_or_404(managed_uploads(user_of(request)), pk=upload_id)
     if upload.status == Upload.Status.PREVIEW:
+        if upload.project:
+            looking.before(request, upload.project)
         return _preview(request, upload)
     context = {
         "added": _added(_new(upload.added, upload.replaced)),

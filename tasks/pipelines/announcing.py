@@ -38,9 +38,15 @@ def announce_all() -> None:
     setbacks.each_project(Setback.Job.EVENTS, project_ids, announce)
 
 
+@contextmanager
+def _unless_deleted() -> Iterator[None]:
+    with suppress(Project.DoesNotExist, ScoreState.DoesNotExist):
+        yield
+
+
 def announce(project_id: int) -> None:
     until, busy = time.monotonic() + _TURN, True
-    with suppress(Project.DoesNotExist, ScoreState.DoesNotExist):  # it has just been deleted
+    with _unless_deleted():
         fitted = Fits.of(project_id).fitted
         while busy and time.monotonic() < until:
             busy = publishing.publish(project_id) | _announce_items(project_id, fitted)
@@ -77,6 +83,7 @@ def _release(project_id: int, fitted: int) -> None:
         kept.filter(pk__in=ids).update(next_attempt_at=timezone.now())
 
 
+@_unless_deleted()
 def look(project_id: int, occasion: Occasion, **_: Any) -> None:
     """Tell each webhook when the project's state differs from the one that it last knew."""
     following = Webhook.objects.filter(project=project_id, active=True, project__deleted_at=None)

@@ -1,5 +1,6 @@
 """Which events are noted for a webhook, and when. Nothing is sent here."""
 
+import io
 import json
 
 import pytest
@@ -70,6 +71,16 @@ def test_a_finish_between_two_looks_is_announced_after_its_labels():
     items, whole = news()
     assert (labels(items), whole) == ({"i0": "no", "i1": "no"}, ("project.finished", {"items": 2}))
     assert news() == []
+
+
+def test_a_finish_while_a_file_is_previewed_is_announced():
+    project = make_project(items=1, labels_per_item=1)
+    news = listen(project, "project.finished")
+    upload = uploads.receive(project.owner, project, "items", io.BytesIO(b"id,text\nmore,a\n"))
+    do_hit(make_worker(project))
+    signed_in(project.owner).post(f"/uploads/{upload.pk}/", {"action": "import"})
+    score()
+    assert (project.items.count(), news()) == (2, [("project.finished", {"items": 1})])
 
 
 def test_each_finish_is_announced_once_though_no_job_ran_between():
