@@ -69,6 +69,7 @@ class Judgement:
     gold_right: Ints
     commonest_share: Floats  # of the worker's labels, the share of their commonest one
     checks: Checks | None
+    witnessed: Bools | None = None  # whether they share an item with a worker who is probably able
 
     def evidence(self, worker: int) -> dict[str, float]:
         """The figures behind one verdict, as plain numbers."""
@@ -139,11 +140,12 @@ def judge_workers(
         gold_right=count(checks.on_gold & agrees),
         commonest_share=commonest,
         checks=checks,
+        witnessed=_witnessed(fit, p_chance < _NOT_VOUCHED_FOR),
     )
 
 
 def needs_requester(judgement: Judgement, *, already_stopped: Bools, exempt: Bools) -> Bools:
-    """Which of the new stops must wait for a person, because there are too many.
+    """Which of the new stops must wait for a person: there are too many, or they have no ground.
 
     On agreement alone, a crowd of fakes could have outvoted the honest, so the limit is a third
     of those judged, earlier stops included. Where gold agrees it is two thirds: past that, suspect
@@ -153,10 +155,25 @@ def needs_requester(judgement: Judgement, *, already_stopped: Bools, exempt: Boo
     stopped = np.count_nonzero(new | already_stopped)
     judged = np.count_nonzero((judgement.checked >= _LEAST_LABELS) | already_stopped)
     if stopped < _MANY_WORKERS or 3 * stopped <= judged:
-        return np.zeros_like(new)
+        return new & _is_word_against_word(judgement)
     if 3 * stopped > 2 * judged:
         return new
     return new & (judgement.p_chance_on_gold < 0.5)
+
+
+def _is_word_against_word(judgement: Judgement) -> Bools:
+    """An able worker among guessers agrees with nobody either, and only gold tells them apart."""
+    if judgement.witnessed is None:
+        return np.zeros(len(judgement.verdict), bool)
+    varied = judgement.commonest_share < _ONE_ANSWER
+    return ~judgement.witnessed & varied & (judgement.p_chance_on_gold < 0.5)
+
+
+def _witnessed(fit: Fit, able: Bools) -> Bools:
+    labels = fit.labels
+    has_able = np.zeros(len(labels.items), bool)
+    has_able[labels.item_index[able[labels.worker_index]]] = True
+    return np.bincount(labels.worker_index[has_able[labels.item_index]], minlength=len(able)) > 0
 
 
 def _held(fit: Fit, verdicts: NDArray[np.str_]) -> NDArray[np.str_]:

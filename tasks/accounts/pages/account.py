@@ -13,6 +13,7 @@ from tasks.operation import personal_data
 from tasks.pay.balances import unpaid_to
 from tasks.web.access import requester_only, signed_in, user_of
 from tasks.web.forms import errors_on, posted, succeeded
+from tasks.web.repeats import act_once
 
 
 class TokenForm(forms.Form):
@@ -68,7 +69,7 @@ def account(request: HttpRequest) -> HttpResponse:
 def new_token(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request.POST)
     name = form.cleaned_data["name"] if form.is_valid() else ""
-    secret = tokens.issue_token(user_of(request), name=name)
+    secret = act_once(request, lambda: tokens.issue_token(user_of(request), name=name))
     return _page(request, _password_form(request, bound=False), secret)
 
 

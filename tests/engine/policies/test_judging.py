@@ -172,3 +172,23 @@ def test_feedback_names_a_habit_and_the_evidence_names_constant_and_fast_answers
     assert "Over 99%" in words
     assert "same answer 100%" in words
     assert "Very fast" in words
+
+
+def test_word_against_word_stops_nobody_until_a_witness_or_gold_takes_a_side():
+    random = np.random.default_rng(0)
+    truth, guesses = random.integers(5, size=(2, 120))
+
+    def stops(*columns, gold=None):
+        """Three able workers on items of their own show that the task is easy."""
+        workers, items = np.indices((len(columns) + 3, 120))
+        items[-3:] += 120
+        given = np.ravel([*columns, truth, truth, truth])
+        labels = Labels.from_arrays(items.ravel(), workers.ravel(), given)
+        judgement = judge_workers(fit(labels, gold=gold, sample=False))
+        due, nobody = judgement.verdict == Verdict.STOP, np.zeros(len(workers), bool)
+        asked = needs_requester(judgement, already_stopped=nobody, exempt=nobody)
+        return np.select([asked, due], ["asked", "stopped"], "").tolist()[:-3]
+
+    assert stops(truth, guesses) == ["asked", "asked"]
+    assert stops(truth, guesses, truth) == ["", "stopped", ""]
+    assert stops(truth, guesses, gold=dict(enumerate(truth[:20]))) == ["", "stopped"]
