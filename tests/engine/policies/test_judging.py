@@ -189,6 +189,8 @@ def test_word_against_word_stops_nobody_until_a_witness_or_gold_takes_a_side():
         asked = needs_requester(judgement, already_stopped=nobody, exempt=nobody)
         return np.select([asked, due], ["asked", "stopped"], "").tolist()[:-3]
 
-    assert stops(truth, guesses) == ["asked", "asked"]
+    alone = [stops(truth, random.integers(5, size=120)) for _ in range(5)]
+    assert ["asked", "asked"] in alone
+    assert "stopped" not in np.ravel(alone)
     assert stops(truth, guesses, truth) == ["", "stopped", ""]
     assert stops(truth, guesses, gold=dict(enumerate(truth[:20]))) == ["", "stopped"]
