@@ -128,7 +128,7 @@ def successor_of(item: Item) -> Item | None:
 
 
 def went_with_its_file(item: Item) -> bool:
-    return Upload.objects.taken_back().filter(pk=item.upload_id).exists()
+    return item.upload is not None and item.upload.is_taken_back
 
 
 @locks.transaction()
