@@ -140,7 +140,7 @@ def judge_workers(
         gold_right=count(checks.on_gold & agrees),
         commonest_share=commonest,
         checks=checks,
-        witnessed=_witnessed(fit, p_chance < _NOT_VOUCHED_FOR),
+        witnessed=_witnessed(fit, p_chance < _NOT_VOUCHED_FOR, count(checks.on_gold) > 0),
     )
 
 
@@ -169,11 +169,15 @@ def _is_word_against_word(judgement: Judgement) -> Bools:
     return ~judgement.witnessed & varied & (judgement.p_chance_on_gold < 0.5)
 
 
-def _witnessed(fit: Fit, able: Bools) -> Bools:
-    labels = fit.labels
-    has_able = np.zeros(len(labels.items), bool)
-    has_able[labels.item_index[able[labels.worker_index]]] = True
-    return np.bincount(labels.worker_index[has_able[labels.item_index]], minlength=len(able)) > 0
+def _witnessed(fit: Fit, able: Bools, met_gold: Bools) -> Bools:
+    """A fit may take either of two who disagree for able, so a witness needs gold or a second."""
+    item, worker = fit.labels.item_index, fit.labels.worker_index
+
+    def meets_another(among: Bools) -> Bools:
+        present = np.bincount(item[among[worker]], minlength=len(fit.labels.items))
+        return np.bincount(worker[present[item] > among[worker]], minlength=len(among)) > 0
+
+    return meets_another(able & (met_gold | meets_another(able)))
 
 
 def _held(fit: Fit, verdicts: NDArray[np.str_]) -> NDArray[np.str_]:
