@@ -70,7 +70,11 @@ def edit(page, kind, which):
     else:
         target.fill(CASES[kind].edits[which])
     if kind == "html":
-        page.keyboard.press("Enter")  # the field's own `press` may wait on a frame that has gone
+        is_first = page.inner_text("#progress") == "1 of 2"
+        # A key would do, but Chromium may never confirm one that ends its own frame.
+        target.evaluate("(field) => void setTimeout(() => field.form.requestSubmit(), 50)")
+        if is_first:
+            expect(page.locator("#progress")).to_have_text("2 of 2")
 
 
 def expect_shown(page, kind, which):
