@@ -164,7 +164,7 @@ def _failed(state: ScoreState, speed: str, failure: turns.Failure) -> None:
 
 def _run(state: ScoreState, speed: str, held: leases.Held) -> None:
     started, project = time.monotonic(), state.project
-    corrections.count_those_freed(project)
+    corrections.follow_gold(project)
     found = evidence.load(project)
     with deleted_rows.noticing(project, found):
         _fit_and_publish(state, speed, held, found, started)

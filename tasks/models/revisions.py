@@ -21,6 +21,8 @@ class Revision(models.Model):
     value = models.JSONField()
     labels = models.JSONField()
     counts = models.BooleanField()  # a correction does not while its item is a gold check
+    # The answer had been a gold check by then, so this version never stands for one.
+    after_check = models.BooleanField(default=False, db_default=False)
     instructions_version = models.PositiveIntegerField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -1,10 +1,12 @@
 """Correcting an answer. Every version is kept, and the latest counts.
 
 The exception is gold, which checks the answer that was given before the item became gold, or else
-the first. The worker sees no difference.
+the first, even if the gold was cleared for a while. The worker sees no difference.
 """
 
 from typing import Any
+
+from django.db.models import Q
 
 from tasks.db import locks
 from tasks.errors import Conflict, NotAllowed
@@ -62,33 +64,50 @@ def correct(
         raise Conflict(f"An answer can be corrected {MOST} times, and this one has been.")
     if last is None:
         _keep_first(answer)
+    is_check = _is_check(answer.item)
+    was_check = answer.purpose == Answer.Purpose.GOLD or bool(last and last.after_check)
     revision = answer.revisions.create(
         project=worker.project,
         number=number + 1,
         value=given.value,
         labels=given.labels,
         counts=False,
+        after_check=is_check or was_check,
         instructions_version=worker.project.instructions_version,
     )
-    if not _is_check(answer.item):
+    if not is_check:
         answer.class_version = given.class_version
         _count(worker, answer, revision)
     return answer
 
 
-def count_those_freed(project: Project) -> None:
-    """Take in the corrections whose items have stopped being gold since."""
-    waiting = project.revisions.filter(counts=False, answer__item__gold__isnull=True)
+def follow_gold(project: Project) -> None:
+    """Count the corrections whose items have stopped being gold, until they are gold again."""
+    freed = Q(counts=False, answer__item__gold__isnull=True)
+    checked_again = Q(counts=True, after_check=True, answer__item__gold__isnull=False)
+    waiting = project.revisions.filter(freed | checked_again)
     answers = Answer.objects.filter(pk__in=waiting.values("answer"))
     for found in list(answers.select_related("item__ruling")):
-        if _is_check(found.item):
-            continue
-        with locks.transaction():
-            worker = locks.worker(found.worker_id)
-            locks.items([found.item_id])
-            answer = answers.filter(pk=found.pk).first()
-            if answer and not _is_check(answer.item):
-                _count(worker, answer, answer.revisions.latest("number"))
+        if _is_out_of_step(found):
+            with locks.transaction():
+                worker = locks.worker(found.worker_id)
+                locks.items([found.item_id])
+                answer = answers.filter(pk=found.pk).first()
+                if answer and _is_out_of_step(answer):
+                    _count(worker, answer, _due(answer))
+
+
+def _is_out_of_step(waiting: Answer) -> bool:
+    """Corrections wait on while a ruling could bring the gold back."""
+    return waiting.item.gold is not None or not _is_check(waiting.item)
+
+
+def _due(answer: Answer) -> Revision:
+    """The version that should count now."""
+    versions = answer.revisions.all()
+    if _is_check(answer.item):
+        versions = versions.filter(after_check=False)
+    return versions.latest("number")
 
 
 def _lock(worker: Worker, handle: int) -> tuple[Worker, Answer]:
@@ -121,14 +140,14 @@ def _keep_first(answer: Answer) -> None:
     )
 
 
-def _count(worker: Worker, answer: Answer, latest: Revision) -> None:
-    """Put the latest version in the answer's place. The worker and the item must be locked."""
-    worker.n_labels += _n_labels(latest) - _n_labels(answer)
+def _count(worker: Worker, answer: Answer, version: Revision) -> None:
+    """Put this version in the answer's place. The worker and the item must be locked."""
+    worker.n_labels += _n_labels(version) - _n_labels(answer)
     worker.save(update_fields=["n_labels"])
-    answer.value, answer.labels = latest.value, latest.labels
-    answer.instructions_version = latest.instructions_version
+    answer.value, answer.labels = version.value, version.labels
+    answer.instructions_version = version.instructions_version
     answer.save(update_fields=["value", "labels", "instructions_version", "class_version"])
-    answer.revisions.filter(counts=False).update(counts=True)
+    answer.revisions.update(counts=Q(number__lte=version.number))
     changes.items_changed([answer.item_id])
 
 

@@ -155,6 +155,34 @@ def test_a_correction_counts_once_its_item_has_stopped_being_gold_for_good(check
     check_invariants(project)
 
 
+@pytest.mark.parametrize(
+    ("name", "steps", "check"),
+    [
+        ("known", ["no", "clear"], "yes"),
+        ("known", ["clear", "no"], "yes"),
+        ("plain", ["no", "set", "yes", "clear"], "no"),
+    ],
+)
+def test_gold_that_is_cleared_and_set_again_checks_the_same_answer(checked, name, steps, check):
+    worker, _ = checked
+    project, item = worker.project, worker.project.items.get(name=name)
+    owner, gold = Api(project.owner, f"projects/{project.pk}/"), {"set": "no", "clear": None}
+
+    def counted_after(*steps):
+        for step in steps:
+            if step in gold:
+                owner("PATCH", f"items/{item.pk}/", {"gold": gold[step]})
+            else:
+                put(worker, item, step)
+        score()
+        return item.answers.get().value
+
+    assert (latest := counted_after(*steps)) != check
+    assert counted_after("set") == check
+    check_invariants(project)
+    assert counted_after("clear") == latest
+
+
 def test_my_answers_follow_new_classes_and_withdrawals_without_setting_gold_apart(checked):
     worker, claim = checked
     project, api = worker.project, api_of(worker)
