@@ -27,6 +27,7 @@ Event = Webhook.Event
 ITEMS_A_MESSAGE = 500
 _TURN = 5.0  # seconds; then other projects have theirs
 _REST, _LONGEST_REST = 20, timedelta(minutes=5)  # the first is a multiple of a look's time
+_MANAGERS_CUT = timedelta(seconds=5)  # off a rest: each write waits for a quick look only
 _OF_PROJECT = {Event.PROJECT_FINISHED, Event.PROJECT_BLOCKED}
 
 
@@ -100,12 +101,9 @@ def look(project_id: int, occasion: Occasion, **_: Any) -> None:
 
 def _look_for_block(project: Project, webhooks: list[Webhook], occasion: Occasion) -> None:
     _tell([each for each in webhooks if each.project_state == Webhook.FINISHED], "")
-    due = [
-        each
-        for each in webhooks
-        if Event.PROJECT_BLOCKED in each.events
-        and (occasion == Occasion.MANAGING or _has_rested(each))
-    ]
+    cut = _MANAGERS_CUT if occasion == Occasion.MANAGING else timedelta(0)
+    listening = [each for each in webhooks if Event.PROJECT_BLOCKED in each.events]
+    due = [each for each in listening if _has_rested(each, cut)]
     if not due:
         return
     with _resting_after(due):
@@ -120,8 +118,9 @@ def _look_for_block(project: Project, webhooks: list[Webhook], occasion: Occasio
 def _look_for_finish(project: Project, following: QuerySet[Webhook], occasion: Occasion) -> None:
     """The job can wait for the labels. Before a change it is noted at once, and sent later."""
     is_job = occasion == Occasion.JOB
-    while not is_job and publishing.publish(project.pk):
-        pass  # or the last items would later pass for those of a second finish
+    # Or the last items would later pass for those of a second finish. New labels can wait.
+    while not is_job and publishing.items_are_behind(project.pk) and publishing.publish(project.pk):
+        pass
     untold = following.exclude(project_state=Webhook.FINISHED)
     if not (due := [each for each in untold if not is_job or _has_rested(each)]):
         return
@@ -150,8 +149,8 @@ def _tell(webhooks: list[Webhook], state: str, event: str = "", **data: Any) -> 
             each.project_state = state
 
 
-def _has_rested(webhook: Webhook) -> bool:
-    return turns.has_waited(webhook.look_after, _LONGEST_REST)
+def _has_rested(webhook: Webhook, cut: timedelta = timedelta(0)) -> bool:
+    return turns.has_waited(webhook.look_after - cut, _LONGEST_REST)
 
 
 @contextmanager

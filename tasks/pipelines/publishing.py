@@ -115,6 +115,11 @@ def is_behind(project_id: int) -> bool:
     return any(prepared.run(f"{sql} LIMIT 1", [project_id]) for sql in _CHANGED)
 
 
+def items_are_behind(project_id: int) -> bool:
+    """Whether one has been added, finished, reopened or withdrawn. Those are published first."""
+    return bool(prepared.run(f"{_CHANGED[0]} LIMIT 1", [project_id]))
+
+
 def _changed(project_id: int) -> list[tuple[int | None, str | None]]:
     rows: list[tuple[int | None, str | None]] = []
     for sql in _CHANGED:

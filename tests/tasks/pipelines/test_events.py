@@ -2,13 +2,15 @@
 
 import io
 import json
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from tasks.admission import joining
 from tasks.imports import uploads
 from tasks.models import Webhook
-from tasks.pipelines import announcing, webhooks
+from tasks.pipelines import announcing, publishing, webhooks
 from tasks.projects.pseudonyms import pseudonym
 from tasks.quality import decisions
 from tests.support.making import Api, do_hit, make_project, make_user, make_worker, score, signed_in
@@ -103,6 +105,26 @@ def test_a_block_that_an_invitation_or_a_newcomer_ends_between_two_looks_is_anno
     decisions.decide(project.workers.get(name="bob"), "pause", actor=project.owner)
     joining.join_by_link(project, make_user("worker"))
     assert [(event, data["items"]) for event, data in news()] == [("project.blocked", 1)] * 2
+
+
+@pytest.mark.parametrize(("rest", "noted"), [(4, 1), (60, 0)])
+def test_a_managers_change_waits_for_a_quick_look_but_not_for_a_slow_one(rest, noted):
+    project = make_project(items=1, labels_per_item=2)
+    listen(project, "project.blocked")
+    do_hit(make_worker(project))
+    project.webhooks.update(look_after=timezone.now() + timedelta(seconds=rest))
+    Api(project.owner, f"projects/{project.pk}/")("PATCH", "", {"name": "Other"})
+    assert project.webhooks.get().deliveries.count() == noted
+
+
+def test_a_managers_change_leaves_a_refits_labels_to_the_job():
+    project = make_project(items=2, labels_per_item=1)
+    do_hit(make_worker(project))
+    news = listen(project, "project.finished")
+    score()
+    Api(project.owner, f"projects/{project.pk}/")("PATCH", "", {"name": "Other"})
+    assert publishing.is_behind(project.pk)
+    assert news() == [("project.finished", {"items": 2})]
 
 
 def test_an_item_that_the_fit_reopens_is_not_announced():
