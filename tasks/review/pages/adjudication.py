@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from tasks.models import Item, Project
+from tasks.models import Item, Project, Ruling
 from tasks.review import adjudication, rulings
 from tasks.review.pages.editor import posted_labels, shows_media
 from tasks.review.pages.items import item_context
@@ -54,12 +54,25 @@ def queue(request: HttpRequest, project: Project) -> HttpResponse:
 def rule(request: HttpRequest, project: Project, item_id: int) -> HttpResponse:
     """Act on the item, and go back to the place in the queue or else to the item's page."""
     item = get_object_or_404(project.items, pk=item_id)
+    if _is_overtaken(request, item):
+        problem = "Someone else has ruled on this item since you opened it. Their ruling stands"
+        messages.warning(request, f"{problem}, unless you change it here.")
+        return redirect("item", project.pk, item.pk)
     with errors_as_messages(request):
         _act(request, project, item)
     if request.GET.get("queue") not in adjudication.QUEUES:
         return redirect("item", project.pk, item.pk)
     place = {"queue": request.GET["queue"], "at": position(request, "at"), "ruled": item.pk}
     return redirect(reverse("adjudication", args=[project.pk], query=place))
+
+
+def _is_overtaken(request: HttpRequest, item: Item) -> bool:
+    """A team shares one queue, and a page may not show the ruling that it would replace."""
+    seen = request.POST.get("ruling_seen")
+    if seen is None or request.POST.get("action") in ("dismiss", "read"):
+        return False
+    others = Ruling.objects.filter(item=item).exclude(actor=user_of(request)).first()
+    return others is not None and others.created_at.isoformat() != seen
 
 
 def _act(request: HttpRequest, project: Project, item: Item) -> None:

@@ -1,6 +1,7 @@
 """Who is on a team, what their role opens, and how that ends."""
 
 import io
+import re
 
 import pytest
 
@@ -66,6 +67,27 @@ def test_an_adjudicators_rulings_and_sample_labels_are_logged_under_their_name()
         ("ambiguous (ruled)", "yes"),
         (None, ["no"]),
     ]
+
+
+def test_a_stale_page_replaces_ones_own_ruling_but_not_a_colleagues():
+    project = make_project(items=1)
+    first, second = signed_in(project.owner), signed_in(member_of(project, "adjudicator").user)
+    path = f"/projects/{project.pk}/items/{project.items.get().pk}/"
+
+    def seen_on(page):
+        return re.search('name="ruling_seen" value="(.*?)"', page.text)[1]
+
+    def send(client, seen, **fields):
+        page = client.post(f"{path}ruling/", {"ruling_seen": seen, **fields}, follow=True)
+        return project.rulings.get().labels, page
+
+    unruled = seen_on(second.get(path))
+    send(first, unruled, label="no")
+    assert send(first, unruled, label="yes")[0] == ["yes"]
+    for stale in ({"label": "no"}, {"action": "undo"}):
+        labels, page = send(second, unruled, **stale)
+        assert (labels, "Someone else has ruled" in page.text) == (["yes"], True)
+    assert send(second, seen_on(page), label="no")[0] == ["no"]
 
 
 def test_an_account_that_is_not_one_persons_own_cannot_be_added():
