@@ -36,6 +36,14 @@ def reset_path(user: User, *, actor: User | None = None, revoke_tokens: bool = F
     return reverse("set-password", args=[encoded, link_signer.make_token(user)])
 
 
+def remove_password(user: User, *, actor: User) -> None:
+    """Only links open the account afterwards. Call it in a transaction."""
+    user.set_unusable_password()
+    user.save(update_fields=["password"])
+    users.end_sessions(user)
+    audit_log.record(actor, "removed password", str(user), subject=user)
+
+
 def set_password(
     user: User, password: str, *, name: str = "", sign_out: bool, revoke_tokens: bool = False
 ) -> None:

@@ -4,6 +4,7 @@ An owner's invitee is one person in all of the owner's projects, so no manager m
 link. A manager's invitee is a person in this project alone.
 """
 
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db.models import Q, QuerySet
 
 from annoplatform.errors import InputError
@@ -44,6 +45,27 @@ def invited_before(project: Project, name: str, actor: User) -> User | None:
             field="name",
         )
     return user
+
+
+def with_doubtful_passwords(project: Project) -> QuerySet[User]:
+    """Those with a password and a revoked link, whose holder may have been the one to set it."""
+    revoked = _links(project).exclude(revoked_at=None)
+    workers = User.objects.filter(pk__in=revoked.values("user"), role=User.Role.WORKER)
+    return workers.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+
+
+def loses_password(project: Project, user: User, actor: User) -> bool:
+    """Whether theirs is doubtful. It refuses if it guards work that is not the actor's concern."""
+    if not with_doubtful_passwords(project).filter(pk=user.pk).exists():
+        return False
+    owners = [project.owner_id, user.invited_by_id or project.owner_id]
+    if not actor.is_admin and user.workers.exclude(project__owner__in=owners).exists():
+        raise InputError(
+            f"{user} also works for other requesters, so only an admin can remove their password. "
+            "Leave it, or invite them by another name.",
+            field="remove_password",
+        )
+    return True
 
 
 def _answers_for(actor: User, invitee: User) -> bool:

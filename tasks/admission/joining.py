@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annoplatform.errors import InputError
-from tasks.accounts import tokens, users
+from tasks.accounts import passwords, tokens, users
 from tasks.accounts.visibility import acts_as_owner, rank_in
 from tasks.admission import invitees
 from tasks.db import audit_log, locks, validation
@@ -20,13 +20,17 @@ from tasks.projects import events
 MAX_NAME_LENGTH = validation.longest(Worker, "name")
 
 
-def check_invitees(project: Project, names: Iterable[str], *, actor: User) -> list[str]:
+def check_invitees(
+    project: Project, names: Iterable[str], *, actor: User, remove_password: bool = False
+) -> list[str]:
     """The names as they will be kept, unless one is that of someone who was not invited."""
     names = [_clean_name(name) for name in names]
     others = project.workers.filter(name__in=names).exclude(
         user=None, source=Worker.Source.UPLOADED
     )
     earlier = [invitees.invited_before(project, name, actor) for name in names]
+    for user in filter(None, earlier) if remove_password else ():
+        invitees.loses_password(project, user, actor)
     known = Q(user__in=list(filter(None, earlier)))
     if acts_as_owner(project, actor):
         known |= Q(user__invited_by=project.owner, user__invited_to_one_project=False)
@@ -44,10 +48,13 @@ def _name_taken(name: str) -> InputError:
 
 
 @locks.transaction()
-def invite(project: Project, name: str, *, actor: User) -> tuple[Worker, str]:
+def invite(
+    project: Project, name: str, *, actor: User, remove_password: bool = False
+) -> tuple[Worker, str]:
     """Return the worker and the secret of their link. Inviting a name again gives a new link.
 
     A name that the owner invites is one person across their projects, and takes their record along.
+    `remove_password` shuts out whoever may have set one by a link that has since been revoked.
     """
     name = _clean_name(name)
     user = invitees.account_for(locks.one(Project, project.pk), name, actor)
@@ -66,6 +73,8 @@ def invite(project: Project, name: str, *, actor: User) -> tuple[Worker, str]:
     if worker.invitation_revoked:
         worker.invitation_revoked = False
         places.update(invitation_revoked=False)
+    if remove_password and invitees.loses_password(project, user, actor):
+        passwords.remove_password(user, actor=actor)
     audit_log.record(actor, "invited worker", f"worker {worker.pk}", project=project)
     secret = tokens.issue_token(
         user, Token.Purpose.INVITATION, name=name, project=project, made_by=actor

@@ -6,7 +6,7 @@ from django.urls import reverse
 from rest_framework import serializers
 
 from tasks.admission import joining
-from tasks.admission.api.invitations import InvitationSerializer, InviteeSerializer
+from tasks.admission.api.invitations import InvitationSerializer, NewInvitationSerializer
 from tasks.dashboards import worker_scores
 from tasks.models import Worker, WorkerScore
 from tasks.web.addresses import absolute_url
@@ -64,10 +64,10 @@ class WorkerListView(OwnerView):
         """List the project's workers, with their scores."""
         return _found(self.project.workers.all(), self.query)
 
-    @endpoint(body=InviteeSerializer, reply=InvitationSerializer, status=201)
+    @endpoint(body=NewInvitationSerializer, reply=InvitationSerializer, status=201)
     def post(self) -> Any:
         """Invite a worker. The same name again gives the same worker another link."""
-        worker, secret = joining.invite(self.project, self.body["name"], actor=self.user)
+        worker, secret = joining.invite(self.project, actor=self.user, **self.body)
         link = absolute_url(self.request, reverse("invitation", args=[secret]))
         return {"id": worker.pk, "name": worker.name, "link": link, "token": secret}
 

@@ -15,6 +15,13 @@ class InviteeSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=joining.MAX_NAME_LENGTH)
 
 
+class NewInvitationSerializer(InviteeSerializer):
+    remove_password = serializers.BooleanField(
+        default=False,
+        help_text="Remove their password, if a link of theirs to the project was revoked.",
+    )
+
+
 class InvitationSerializer(InviteeSerializer):
     id = serializers.IntegerField(help_text="The worker's.")
     link = serializers.CharField(help_text="Signs the worker in. It is shown only this once.")
