@@ -72,7 +72,7 @@ def remove(request: HttpRequest, project: Project, member_id: int) -> HttpRespon
     # A second click finds nobody, and must still end on the Team page.
     member = project.members.filter(pk=member_id).first()
     if member is None and FIELD in request.POST:
-        return redirect("team", project.pk)
+        return succeeded(request, "They are no longer on the team.", "team", project.pk)
     return _confirm_removal(request, member or get_object_or_404(project.members, pk=member_id))
 
 

@@ -10,6 +10,7 @@ from tasks.admission import joining
 from tasks.models import Project, Upload
 from tasks.operation import personal_data
 from tests.support.making import Api, do_hit, make_project, make_user, make_worker, score, signed_in
+from tests.support.paying import confirmation
 from tests.support.teams import confirmed, member_of
 
 pytestmark = pytest.mark.django_db
@@ -137,6 +138,14 @@ def test_a_member_annotates_where_only_the_invited_may_until_they_are_removed():
 
     members.add_member(project, member.user, "adjudicator", actor=project.owner)
     assert api.send("POST", "assignments/").status_code == 201
+
+
+def test_a_second_click_on_remove_says_that_it_is_done():
+    project = make_project(items=0)
+    page, member = signed_in(project.owner), member_of(project, "manager")
+    yes = confirmation(page.post(path := f"/projects/{project.pk}/team/{member.pk}/remove/"))
+    for _ in range(2):
+        assert "no longer on the team" in page.post(path, yes, follow=True).text
 
 
 def test_a_member_leaves_and_the_owner_annotates_from_the_team_page():
