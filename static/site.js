@@ -56,9 +56,11 @@ while (changes.length) {
   });
 }
 
-function show({ percent, finished, trouble }, notice) {
+function show({ percent, finished, cancelled, trouble }, notice) {
   const news = notice.querySelector("[data-news]");
-  const text = finished ? "Done. Reload the page to see the result." : trouble;
+  const ending = cancelled ? "Cancelled" : "Done";
+  const text = finished ? `${ending}. Reload the page to see the result.` : trouble;
+  if (finished) notice.querySelector("form")?.remove();
   if (news.textContent !== text) news.textContent = text; // Or it would be read aloud each time.
   news.hidden = !text;
   notice.querySelector("[data-usual]").hidden = Boolean(text);

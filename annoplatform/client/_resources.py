@@ -140,6 +140,10 @@ class Project(ItemChanges, ClassChanges, Following, Team, Uploading):
 
         poll(are_made, timeout, f"the changes to project {self.id}")
 
+    def cancel_change(self, change: int) -> None:
+        """End the change whose turn it is, by its id. What it has done stays."""
+        self.client.request("POST", self._path("changes/cancel/"), json={"change": change})
+
     def invite(self, name: str) -> Invitation:
         return self.client.request("POST", self._path("workers/"), json={"name": name})
 

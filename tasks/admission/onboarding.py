@@ -8,6 +8,7 @@ from tasks.admission import qualifications, requirements
 from tasks.db import locks
 from tasks.errors import NotAllowed
 from tasks.models import Assignment, Decision, Item, Worker
+from tasks.projects.not_asked import NotAsked
 
 
 def test_reward(worker: Worker) -> Decimal:
@@ -45,13 +46,16 @@ def complete_training(worker: Worker) -> None:
 def mark_test(worker: Worker, assignment: Assignment, answers: Mapping[int, UnitLabels]) -> None:
     """Mark a locked worker's test, from their labels by item id. A skipped item earns nothing.
 
-    If none of its items is gold any longer, it shows nothing and uses up no try.
+    An item is left out if it is gold no longer, or in a class that was added during the test.
+    If none is left, the test shows nothing and uses up no try.
     """
     project, task = worker.project, worker.project.task
     items = Item.objects.filter(pk__in=[slot["item"] for slot in assignment.slots])
+    unasked = NotAsked(project)
     credits = [
         credit(task, answers[item.pk], item.gold or []) if item.pk in answers else 0
         for item in items.gold()
+        if not unasked.beyond(item.gold, assignment.class_version)
     ]
     if not credits:
         return

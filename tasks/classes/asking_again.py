@@ -51,7 +51,7 @@ def begin(project: Project, *, actor: User) -> BulkChange | None:
     return bulk_changes.begin(project, actor=actor, action=ACTION, title=title, total=total)
 
 
-@bulk_changes.step(ACTION)
+@bulk_changes.step(ACTION, can_stop=lambda _: True)
 def _offer_batch(change: BulkChange) -> bool:
     project = Project.objects.get(pk=change.project_id)
     following = project.items.filter(pk__gt=change.position or 0).order_by("pk")

@@ -145,7 +145,7 @@ def holds_up(upload: Upload) -> bool:
     return change.position is not None or not goes_first
 
 
-@bulk_changes.step(ACTION)
+@bulk_changes.step(ACTION, can_stop=lambda job: job.position is None)
 def _advance(job: BulkChange) -> bool:
     project, options = Project.objects.get(pk=job.project_id), job.options
     change = ClassMap(options["before"], options["after"], dict(options["moves"]))

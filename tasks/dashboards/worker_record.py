@@ -18,6 +18,7 @@ from annoplatform.engine.derived.standard import pair_kappa
 from annoplatform.kinds.base import Kind, json_cell
 from tasks.models import Answer, Item, Run, Worker, WorkerScore
 from tasks.projects import class_history, class_rewriting
+from tasks.projects.not_asked import NotAsked
 
 _MOST_LABELS = 20_000
 _MOST_ANSWERS = 2_000
@@ -77,9 +78,12 @@ def disagreements(worker: Worker) -> list[tuple[float, int]]:
     latest = Answer.objects.filter(worker=worker).order_by("-pk")[: answers_read(worker)]
     answers = Answer.objects.filter(_SCORED, pk__in=latest.values("pk")).that_count(worker.project)
     rows = class_history.values(worker.project, answers, "pk", "labels", "item__score__units")
+    unfair = {(each.answer, each.place) for each in NotAsked(worker.project).unfair(answers)}
     for pk, labels, units in rows:
         if against := [
-            units[at][1] for at, agrees in _agreement_by_unit(task, labels, units) if not agrees
+            units[at][1]
+            for at, agrees in _agreement_by_unit(task, labels, units)
+            if not agrees and (pk, at) not in unfair
         ]:
             found.append((max(against), pk))
     return sorted(found, reverse=True)

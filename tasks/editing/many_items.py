@@ -109,7 +109,7 @@ def _in_batches(action: str) -> Callable[[Callable[[BulkChange, list[int]], int]
     """Register a function that changes a batch of ids, and says how many items changed."""
 
     def register(change_batch: Callable[[BulkChange, list[int]], int]) -> None:
-        @bulk_changes.step(action)
+        @bulk_changes.step(action, can_stop=lambda _: True)
         def step(change: BulkChange) -> bool:
             listed, start = Listed(*change.options["items"]), change.position or 0
             change.position = start + BATCH

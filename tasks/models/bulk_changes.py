@@ -22,6 +22,8 @@ class BulkChangeQuerySet(models.QuerySet["BulkChange"]):
 class BulkChange(models.Model):
     """A requester's change to many rows, which is made a batch at a time."""
 
+    CANCELLED = "cancelled"  # as its `position`
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="bulk_changes")
     # Another project that it writes to, whose own changes wait for it.
     into = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
@@ -52,5 +54,11 @@ class BulkChange(models.Model):
         return self.finished_at is not None
 
     @property
+    def was_cancelled(self) -> bool:
+        return self.position == self.CANCELLED
+
+    @property
     def percent(self) -> int:
-        return 100 if self.is_finished else min(99, 100 * self.done // max(self.total, 1))
+        if self.is_finished and not self.was_cancelled:
+            return 100
+        return min(99, 100 * self.done // max(self.total, 1))

@@ -50,13 +50,14 @@ class MaskedSerializer(serializers.Serializer[Any]):
 class BulkChangeSerializer(serializers.ModelSerializer[BulkChange]):
     percent = serializers.IntegerField()
     finished = serializers.BooleanField(source="is_finished")
+    cancelled = serializers.BooleanField(source="was_cancelled")
     trouble = serializers.SerializerMethodField(help_text="Why it is not getting on, or empty.")
 
     class Meta:
         model = BulkChange
         fields = (
             *("id", "action", "title", "done", "total", "percent", "finished", "trouble"),
-            "created_at",
+            *("cancelled", "created_at"),
         )
 
     def get_trouble(self, change: BulkChange) -> str:
@@ -68,6 +69,17 @@ class ChangeListView(OwnerView):
     def get(self) -> Any:
         """The changes to many items, newest first, with how far each has got."""
         return BulkChange.objects.touching(self.project.pk).order_by("-pk")
+
+
+class CancelSerializer(serializers.Serializer[Any]):
+    change = serializers.IntegerField(min_value=1, max_value=2**63 - 1, help_text="Its `id`.")
+
+
+class CancelChangeView(OwnerView):
+    @endpoint(body=CancelSerializer, reply=BulkChangeSerializer)
+    def post(self) -> Any:
+        """End the change whose turn it is. What it has done stays."""
+        return bulk_changes.cancel(self.project, self.body["change"], actor=self.user)
 
 
 class MediaView(OwnerView):

@@ -11,8 +11,11 @@ from typing import Any
 
 from django.utils import timezone
 
-from tasks.db import bulk, heartbeat, locks, setbacks
+from annoplatform.errors import InputError
+from tasks.db import audit_log, bulk, heartbeat, locks, setbacks
+from tasks.errors import Conflict
 from tasks.models import BulkChange, Project, Setback, User
+from tasks.projects import changes
 
 # It does one batch, and says whether that was the last. It runs in a transaction in which
 # `change.project` is locked, and what it sets of `position`, `done` and `options` is saved with it.
@@ -21,13 +24,19 @@ REQUEST_SECONDS = 2.0  # then the page shows a progress bar
 
 logger = logging.getLogger(__name__)
 _steps: dict[str, Step] = {}
+_stoppable: dict[str, Callable[[BulkChange], bool]] = {}
 
 
-def step(action: str) -> Callable[[Step], Step]:
-    """Register the step of an action. `tasks/jobs.py` must import its module."""
+def step(
+    action: str, *, can_stop: Callable[[BulkChange], bool] = lambda _: False
+) -> Callable[[Step], Step]:
+    """Register the step of an action. `tasks/jobs.py` must import its module.
+
+    `can_stop` says whether the project would be whole if the change ended where it is.
+    """
 
     def register(function: Step) -> Step:
-        _steps[action] = function
+        _steps[action], _stoppable[action] = function, can_stop
         return function
 
     return register
@@ -81,6 +90,41 @@ def trouble(change: BulkChange) -> str:
     if failed is None:
         return ""
     return f"It has stalled, and will be tried again. {failed.error} If this lasts, tell the admin."
+
+
+def can_stop(change: BulkChange) -> bool:
+    return change.action in _stoppable and _stoppable[change.action](change)
+
+
+def to_cancel(project: Project, change_id: int) -> BulkChange:
+    """The change, if it has ended or can be cancelled. They end in order, which scripts rely on."""
+    own = BulkChange.objects.touching(project.pk)
+    if (change := own.filter(pk=change_id).first()) is None:
+        raise InputError("The project has no such change.", field="change")
+    if change.is_finished:
+        return change
+    if change.into_id:
+        raise Conflict("To stop a copy, delete it.")
+    if not can_stop(change):
+        raise Conflict("This change must run to its end, or it would leave the project half-way.")
+    if own.unfinished().filter(pk__lt=change.pk).exists():
+        raise Conflict("An earlier change comes first. Cancel that one, or wait for it to end.")
+    return change
+
+
+@locks.transaction()
+def cancel(project: Project, change_id: int, *, actor: User) -> BulkChange:
+    """What it has done stays. One that has ended is left as it is."""
+    locks.one(Project, project.pk)
+    change = to_cancel(project, change_id)
+    if not change.is_finished:
+        change.position, change.finished_at = BulkChange.CANCELLED, timezone.now()
+        change.save(update_fields=["position", "finished_at"])
+        Setback.objects.filter(job=Setback.Job.CHANGES, project=project).delete()
+        changes.request_refit(project.pk)  # which some leave to their last step
+        detail = f"{change.title}, after {change.done:,} of {change.total:,}"
+        audit_log.record(actor, "cancelled change", detail, project=project)
+    return change
 
 
 def waiting_projects() -> list[int]:

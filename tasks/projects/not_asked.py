@@ -1,15 +1,24 @@
 """The classes that nobody was asked about on an item, because they were added after its answers."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from django.db.models import IntegerField, Max, OuterRef, Q, Subquery, TextField, Value
+from django.db.models import IntegerField, Max, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Cast
 from django.db.models.lookups import Contains, LessThan
 
 from tasks.models import Answer, Item, Project
 from tasks.projects import class_history
+
+
+class Unfair(NamedTuple):
+    """An answer's unit whose gold is a class that its worker could not have chosen."""
+
+    answer: int
+    worker: int
+    item: int
+    place: int
 
 
 class NotAsked:
@@ -33,6 +42,21 @@ class NotAsked:
         return [
             name for name, first in self.first.items() if version is not None and version < first
         ]
+
+    def beyond(self, gold: Sequence[str | None] | None, version: int) -> list[int]:
+        """The places of the gold that nobody could give in this version of the classes."""
+        if self.by_labels:
+            return []
+        return [at for at, name in enumerate(gold or ()) if version < self.first.get(name or "", 0)]
+
+    def unfair(self, answers: QuerySet[Answer]) -> Iterator[Unfair]:
+        """Where these answers must not be held against their workers."""
+        if self.by_labels or not self.first:
+            return
+        early = answers.filter(class_version__lt=max(self.first.values()), item__gold__isnull=False)
+        fields = "pk", "worker", "item", "class_version", "item__gold"
+        for pk, worker, item, version, gold in class_history.values(self.project, early, *fields):
+            yield from (Unfair(pk, worker, item, at) for at in self.beyond(gold, version))
 
     def item_version(self) -> Combinable:
         """For a query of items: the newest of the answers that count. Null if it is settled."""

@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 import numpy as np
-from django.db.models import Avg, Exists, OuterRef, Subquery
+from django.db.models import Avg, Exists, OuterRef, Q, Subquery
 from django.utils import timezone
 
 from annoplatform.engine import Fit
@@ -37,6 +37,7 @@ from tasks.models import (
     WorkerScore,
 )
 from tasks.projects import changes
+from tasks.projects.not_asked import NotAsked
 from tasks.quality import decisions, warning
 from tasks.scoring import differences
 from tasks.scoring.evidence import item_of
@@ -79,7 +80,7 @@ def prepare(
     project: Project, result: Fit | None, bonus_shares: dict[int, float] | None = None
 ) -> Verdicts:
     """`bonus_shares`, by Worker id, take the place of those that follow from `result`."""
-    earned = _shares_before_withdrawals(project)
+    earned = _shares_before_changes(project)
     if result is None:
         return Verdicts([], {}, [], list(earned))
     ids = result.labels.workers.tolist()
@@ -108,17 +109,23 @@ def prepare(
     return Verdicts(changed, _with_speeds(project, steps), earners, [*ids, *earned])
 
 
-def _shares_before_withdrawals(project: Project) -> dict[int, float]:
+def _shares_before_changes(project: Project) -> dict[int, float]:
     """By Worker id, the share of the bonus that stands if too few answers remain to judge by.
 
-    The requester has withdrawn some of their work, which is no evidence against them.
+    The requester has withdrawn some of their work, or given it gold in a class that they were not
+    offered. Neither is evidence against them.
     """
-    if not project.items.withdrawn().exists():
-        return {}
     waiting = project.assignments.bonus_undecided().values("worker")
+    unfair = NotAsked(project).unfair(project.answers.filter(worker__in=waiting))
+    early = {each.worker for each in unfair}
+    if not early and not project.items.withdrawn().exists():
+        return {}
     lost = Answer.objects.filter(~Item.is_current("item__"), worker=OuterRef("worker"))
     standings = project.standings.filter(
-        Exists(lost), worker__in=waiting, worker__excluded=False, information__gt=0
+        Exists(lost) | Q(worker__in=early),
+        worker__in=waiting,
+        worker__excluded=False,
+        information__gt=0,
     )
     return dict(standings.values_list("worker", "information"))
 

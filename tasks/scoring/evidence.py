@@ -20,11 +20,12 @@ from django.db.models import (
 from django.db.models.functions import Cast, Coalesce
 
 from annoplatform.engine import DEFAULT_MODEL, MODELS, Labels
-from annoplatform.engine.arrays import Ints
+from annoplatform.engine.arrays import Bools, Ints
 from annoplatform.kinds.base import Kind, Row
 from tasks.db.bulk import plain_rows
 from tasks.models import Answer, Item, Project, Revision, Worker
 from tasks.projects import class_history
+from tasks.projects.not_asked import NotAsked
 
 UNIT_BITS = 20  # a unit's id is its item's id, shifted, plus its place in the item
 ALL = Q()
@@ -92,8 +93,9 @@ def load(
     # Revisions are read before answers, so that a score never claims to be newer than it is.
     revisions = dict(plain_rows(items.values_list("pk", "revision")))
     units, workers, values, n_stored = _read_labels(answers.filter(only), project, uncorrected)
+    unscored = Evidence(model, None, n_stored, {}, {}, revisions, {})
     if model is None or not len(units):
-        return Evidence(model, None, n_stored, {}, {}, revisions, {})
+        return unscored
 
     gold = {
         unit_id(item, position): label
@@ -101,6 +103,12 @@ def load(
         for position, label in enumerate(known or ())
         if label is not None
     }
+    unfair = NotAsked(project).unfair(answers.filter(only, Answer.counts_in(project)))
+    if pairs := {(unit_id(each.item, each.place), each.worker) for each in unfair}:
+        fair = _fair(units, workers, values, gold, pairs)
+        units, workers, values = units[fair], workers[fair], values[fair]
+        if not len(units):
+            return unscored
     rows: dict[int, Row] = {}
     all_units: Any = list(gold)
     if reads_data or task.reads_row:
@@ -124,6 +132,16 @@ def load(
     )
     item_data = _unit_columns(task, rows, all_units) if reads_data else {}
     return Evidence(model, labels, n_stored, gold, item_data, revisions, rows)
+
+
+def _fair(
+    units: Ints, workers: Ints, values: Any, gold: dict[int, str], unfair: set[tuple[int, int]]
+) -> Bools:
+    """Which labels stay. One that gives the gold is from a repeat, in the new classes."""
+    fair = np.ones(len(units), bool)
+    for at in np.flatnonzero(np.isin(units, [unit for unit, _ in unfair])):
+        fair[at] = (units[at], workers[at]) not in unfair or values[at] == gold.get(units[at])
+    return fair
 
 
 def _asked(all_units: list[int], known: list[Ints]) -> list[int]:

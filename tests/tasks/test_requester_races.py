@@ -159,6 +159,7 @@ class Requester:
         for gold in ("no", None):
             self.send("POST", "items/gold/", in_use | {"gold": gold})
         withdrawal = self.send("POST", "items/withdraw/", in_use).json()["id"]
+        self.send("POST", "changes/cancel/", {"change": withdrawal})
         self.send("POST", "items/restore/", {"change": withdrawal})
 
     def label_disputed_item(self):
@@ -298,6 +299,7 @@ def test_no_requester_action_fails_or_breaks_the_records_while_six_workers_submi
     # Settling bonuses waits for scores that are up to date, and one fit may call for another.
     eventually(lambda: score() or not scores_are_behind(project), 30, "the scores to catch up")
     first.send("POST", "bonuses/settle/")
+    first.send("POST", "changes/cancel/", {"change": project.bulk_changes.earliest("pk").pk})
     first.evaluate()  # which is refused while its items wait to be scored again
     writes = {
         (route.name, method)

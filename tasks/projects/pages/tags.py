@@ -11,3 +11,6 @@ def changes_under_way(project: Project) -> list[tuple[BulkChange, str]]:
     """Each with its trouble."""
     changes = BulkChange.objects.touching(project.pk).unfinished()
     return [(change, bulk_changes.trouble(change)) for change in changes]
+
+
+register.filter(bulk_changes.can_stop)

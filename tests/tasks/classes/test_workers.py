@@ -1,14 +1,21 @@
 """Work that began in the old classes, and items that were answered before a class existed."""
 
 import io
+from decimal import Decimal
+
+import pytest
 
 from annoplatform.formats import load_labels
 from tasks.classes import asking_again
+from tasks.dashboards.worker_record import disagreements
 from tasks.imports import uploads
+from tasks.pay import bonuses
+from tasks.scoring import evidence
 from tasks.work import claiming, submitting
 from tests.support.classes import change, file_of, stored, table
 from tests.support.invariants import check_invariants
 from tests.support.making import Api, do_hit, entries, lapse, make_project, make_worker, score
+from tests.support.quality import known_project, scored_crowd, truth
 
 
 def holding(**fields):
@@ -121,3 +128,54 @@ def test_what_was_not_asked_survives_an_export_and_an_upload():
     )
     uploads.import_file(other.owner, other, "labels", file)
     assert [labels for _, labels in stored(other)] == [["yes", None], ["yes", "yes"]]
+
+
+def set_gold(project, gold, names):
+    Api(project.owner)(
+        "POST", f"/projects/{project.pk}/items/gold/", {"names": names, "gold": gold}
+    )
+
+
+def test_gold_in_a_new_class_judges_only_those_who_were_offered_it():
+    project = make_project(items=4, labels_per_item=2)
+    early, late = make_worker(project), make_worker(project)
+    do_hit(early, "yes")
+    change(project, add=["maybe"])
+    do_hit(late, "yes")
+    set_gold(project, "maybe", ["i0", "i1", "i2"])
+    set_gold(project, "no", ["i3"])
+    change(project, rename={"maybe": "unsure"})
+    score()
+    scored = dict(project.worker_scores.values_list("worker", "n_labels"))
+    assert scored == {early.pk: 1, late.pk: 4}
+    workers = project.workers.order_by("pk")
+    assert [len(disagreements(each)) for each in workers] == [1, 4]
+    assert [row["label"] for row in table(project, "items.csv")] == [*["unsure"] * 3, "no"]
+    check_invariants(project)
+
+    set_gold(project, None, ["i0", "i1", "i2"])
+    assert len(evidence.load(project).labels) == 8
+
+
+@pytest.mark.parametrize("left", [0, 2])
+def test_gold_in_a_new_class_costs_no_bonus(left):
+    project, _ = scored_crowd(truth, truth, truth, bonus=Decimal("0.10"))
+    before = bonuses.quote(project)
+    change(project, add=["maybe"])
+    set_gold(project, "maybe", [f"i{n}" for n in range(left, 40)])
+    score()
+    assert bonuses.quote(project) == before
+    assert set(project.workers.values_list("status", flat=True)) == {"active"}
+    check_invariants(project)
+
+
+def test_a_test_is_marked_without_gold_in_a_class_that_came_during_it():
+    project = known_project(items=1, gold=4, test_items=2)
+    worker = make_worker(project)
+    claim = claiming.claim(worker)
+    answers = entries(claim, truth)
+    change(project, add=["maybe"])
+    set_gold(project, "maybe", [claim.items[0].name])
+    submitting.submit(worker.user, claim.assignment.pk, answers, want_next=False)
+    worker.refresh_from_db()
+    assert worker.passed_test

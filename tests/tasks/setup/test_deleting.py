@@ -117,6 +117,20 @@ def test_no_appeal_is_taken_that_nobody_could_read():
         rejecting.appeal(ann.user, hit.pk, "It was not.")
 
 
+def test_the_page_says_that_rejected_workers_lose_their_appeal():
+    project = make_project(items=2, items_per_hit=1)
+    ann, client = make_worker(project), signed_in(project.owner)
+    first, second, url = do_hit(ann), do_hit(ann), f"/projects/{project.pk}/delete/"
+    for hit in (first, second):
+        rejecting.reject(hit, "Careless.", actor=project.owner)
+    rejecting.appeal(ann.user, first.pk, "It was not.")
+    rejecting.uphold(first, "It was.", actor=project.owner)
+    question = client.post(url).context["question"]
+    assert question.facts[-1] == ("Rejected HITs that could still be appealed", "1")
+    assert "lose their chance to appeal" in question.text
+    assert Api(project.owner).send("DELETE", f"/projects/{project.pk}/").status_code == 204
+
+
 def test_a_large_project_is_hidden_at_once_and_removed_by_the_job(monkeypatch):
     world = make_world("html")
     project, owner = world.project, world.owner
