@@ -48,8 +48,9 @@ export async function request(url, body, method = "POST") {
 
 export function explain({ status, data, passing }) {
   if (passing) return "There is no connection. Please try again.";
+  if (status === 401) return "You are signed out. Open your link or sign in again, in this browser.";
   // Another's HIT is not found, which is what comes of signing in as someone else.
-  if (status === 401 || status === 404) return "You are signed out. Open your link or sign in again, in this browser.";
+  if (status === 404) return "You are signed out, or the project has been deleted. Open your link again to see.";
   return data.error?.message ?? "Please reload the page.";
 }
 
