@@ -144,8 +144,10 @@ class Project(ItemChanges, ClassChanges, Following, Team, Uploading):
         """End the change whose turn it is, by its id. What it has done stays."""
         self.client.request("POST", self._path("changes/cancel/"), json={"change": change})
 
-    def invite(self, name: str) -> Invitation:
-        return self.client.request("POST", self._path("workers/"), json={"name": name})
+    def invite(self, name: str, *, remove_password: bool = False) -> Invitation:
+        """`remove_password` removes theirs, if a link of theirs to the project was revoked."""
+        body = {"name": name, "remove_password": remove_password}
+        return self.client.request("POST", self._path("workers/"), json=body)
 
     def wait(
         self, timeout: float | None = None, *, on_blocked: Literal["warn", "raise"] = "warn"
