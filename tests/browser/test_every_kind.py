@@ -59,4 +59,6 @@ def test_a_hit_is_accessible_light_and_done_by_keyboard_across_a_reload(open_pag
     wait_until_finished(page)
     stored = {answer.item.name: answer.value for answer in worker.answers.all()}
     assert stored == {name: sample.truth[name] for name in ("1", "2", "3")}
-    assert all(answer.seconds > 0 for answer in worker.answers.all())
+    seconds = [answer.seconds for answer in worker.answers.all()]
+    assert None not in seconds
+    assert sum(seconds) > 0  # one key can come so soon that its time rounds to nothing
