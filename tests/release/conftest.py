@@ -56,7 +56,13 @@ def new_site(request, tmp_path_factory):
 
 
 @pytest.fixture(
-    scope="module", params=["sqlite folder", "sqlite backup", "postgres folder", "postgres backup"]
+    scope="module",
+    params=[
+        "sqlite folder",
+        "sqlite backup",
+        "postgres folder",
+        pytest.param("postgres backup", marks=pytest.mark.long),
+    ],
 )
 def opened(request, new_site):
     database, source = request.param.split()

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from decimal import Decimal
 
+import pytest
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.test import Client
@@ -149,6 +150,7 @@ def go_back(worker):
     signed_in(worker.user).post(reverse("prolific-exit", args=[worker.project_id]))
 
 
+@pytest.mark.once_on_sqlite
 def test_every_page_file_and_route_agrees_after_a_mixed_history():
     study = {"prolific_reward": Decimal(1), "prolific_fee": 0.25, "prolific_vat": 0.2}
     study |= {"prolific_screen_out_pay": Decimal("0.10"), **SETTINGS}

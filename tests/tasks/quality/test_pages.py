@@ -83,6 +83,7 @@ def uploaded_crowd(accuracy, per_item):
     return project
 
 
+@pytest.mark.once_on_sqlite
 def test_the_planner_measures_a_crowd_that_was_not_timed():
     project = uploaded_crowd(0.83, per_item=7)
     page = signed_in(project.owner).get(f"/projects/{project.pk}/planner/", {"seconds": 9})

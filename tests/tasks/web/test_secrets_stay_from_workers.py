@@ -50,6 +50,7 @@ def mix_in(world, place, gold):
     Item.objects.filter(pk=slot["item"]).update(gold=gold, wanted=0, taken=0)
 
 
+@pytest.mark.once_on_sqlite
 @pytest.mark.parametrize(
     ("kind", "mine", "right"),
     [("correction", "mine", "mine"), ("html", {"answer": "mine"}, "mine")],
