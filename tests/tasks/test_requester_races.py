@@ -86,7 +86,10 @@ class Requester:
             bulk_changes.advance(self.project.pk, 0.5)
 
     def copy_and_archive(self):
-        made = self.send("POST", "copy/", {"items": True}).json()["id"]
+        reply = self.send("POST", "copy/", {"items": True})
+        if reply.status_code == 409:  # items are not copied during an import
+            reply = self.send("POST", "copy/")
+        made = reply.json()["id"]
         self.send("DELETE", f"/projects/{made}/")
         assert self.send("DELETE").status_code == 409, "its workers are owed money"
         self.send("POST", "archive/")

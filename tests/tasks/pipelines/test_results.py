@@ -214,6 +214,7 @@ def test_a_cursor_from_after_a_backup_stays_refused_once_its_position_is_given_a
     assert "restored" in refusal(project, lost)
 
 
+@pytest.mark.once_on_sqlite  # Postgres may choose to scan so small a table
 def test_a_poll_reads_no_more_in_a_large_project():
     def cost(size):
         project = make_project(items=size)
